@@ -1,1 +1,1 @@
-"""Playing the game. docs/interface.md lists the few names that are public."""
+"""Playing the game. docs/reference/interface.md lists the few names that are public."""

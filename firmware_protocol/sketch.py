@@ -69,5 +69,5 @@ def _enum(kind: type[IntEnum] | type[IntFlag], *more: str) -> list[str]:
 if __name__ == "__main__":
     package = Path(__file__).parent
     (package / NAME / "register_map.h").write_text(header(), encoding="utf-8", newline="\n")
-    docs = package.parent / "docs" / "firmware.md"
+    docs = package.parent / "docs/arms/firmware.md"
     docs.write_text(with_table(docs.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")

@@ -1,4 +1,4 @@
-"""All that a plug-in's driver may import. docs/plugins.md has a complete example."""
+"""All that a plug-in's driver may import. docs/arms/plugins.md has a complete example."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

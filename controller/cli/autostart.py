@@ -63,7 +63,7 @@ def autostart(
         command += ["--listen", listen]
     if sys.platform != "linux" and not out:
         raise InputError(
-            "There is no systemd here. Follow docs/autostart.md to have this run at log-in: "
+            "There is no systemd here. Follow docs/exhibiting/autostart.md to have this run at log-in: "
             + " ".join(f'"{word}"' if " " in word else word for word in command)
         )
     own_units = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"

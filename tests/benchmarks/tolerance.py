@@ -1,6 +1,6 @@
 """Success against the play in the joints and the clearance in the holes, drawn for the docs.
 
-python -m tests.benchmarks.tolerance [--seeds 4] [--plot docs/tolerance.svg]
+python -m tests.benchmarks.tolerance [--seeds 4] [--plot docs/pictures/tolerance.svg]
 
 The camera is left out, for speed: each move is judged, and any mishap put right, from the truth.
 """

@@ -5,7 +5,7 @@ import pytest
 
 from tests.docs.manual import PAGES, ROOT, anchors, fenced, languages, links
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
 def inside_links(page):
@@ -27,12 +27,12 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 def test_every_file_is_linked_from_another_page():
     linked = {target for page in PAGES for target, _ in inside_links(page) if target != page}
-    assert {path.resolve() for path in (ROOT / "docs").iterdir()} <= linked
+    assert {path.resolve() for path in (ROOT / "docs").rglob("*.*")} <= linked
 
 
 def test_the_index_of_measurements_names_every_benchmark_that_a_page_quotes():
     text = " ".join(page.read_text("utf-8") for page in PAGES)
-    index = (ROOT / "docs" / "measurements.md").read_text("utf-8")
+    index = (ROOT / "docs/reference/measurements.md").read_text("utf-8")
     assert set(re.findall(r"tests\.benchmarks\.(\w+)", text)) <= set(re.findall(r"`(\w+)`", index))
 
 

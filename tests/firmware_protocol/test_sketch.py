@@ -23,7 +23,7 @@ def test_the_header_and_the_docs_follow_the_map():
     assert sketch.files()["register_map.h"].decode().splitlines() == sketch.header().splitlines(), (
         _REMAKE
     )
-    page = (Path(__file__).parents[2] / "docs" / "firmware.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/arms/firmware.md").read_text(encoding="utf-8")
     assert "`LAST_SEQUENCE` |" in page
     assert sketch.with_table(page) == page, _REMAKE
 

@@ -24,7 +24,7 @@ def one_move(**settings):
 
 
 def test_the_manual_lists_every_fault():
-    manual = (Path(__file__).parents[3] / "docs/simulator.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/simulator.md").read_text(encoding="utf-8")
     assert set(FAULTS) <= set(re.findall(r"`([a-z-]+)`", manual))
 
 

@@ -38,10 +38,11 @@ from controller.technician.services import Services
 from controller.vision.board import Board
 from controller.vision.camera import Camera
 from controller.vision.capture.live import LiveCamera
-from controller.web import lesson_routes, list_routes, setup_routes
+from controller.web import setup_routes
 from controller.web.app import exhibit_app
 from controller.web.backend import LivePicture, ReportFormat, SimControls
 from controller.web.pin import Gate
+from controller.web.routes import lesson_routes, list_routes
 from controller.web.setup_prompter import SetupPrompter
 from firmware_protocol.errors import LinkError
 

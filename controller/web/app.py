@@ -14,12 +14,12 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import RigError
 from controller.errors import InputError
 from controller.translation import in_every_language
-from controller.web import join_routes, operator_routes, text_routes, visitor_routes
 from controller.web.backend import Backend
 from controller.web.guards import Guards
-from controller.web.live import Feed
+from controller.web.live.feed import Feed
 from controller.web.pin import Gate
 from controller.web.refusals import RefusedError
+from controller.web.routes import join_routes, operator_routes, text_routes, visitor_routes
 
 _OWN = "the page's own"
 _TAGS: list[dict[str, Any]] = [

@@ -19,8 +19,8 @@ from controller.errors import InputError
 from controller.follow.session import Session
 from controller.translation import in_every_language
 from controller.vision.reading import Image
-from controller.web import text_routes
 from controller.web.peg_clicks import problem_with_clicks
+from controller.web.routes import text_routes
 
 _PAGE = Path(__file__).with_name("page")
 

@@ -12,7 +12,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 from controller.translation import CATALOGUES
-from controller.web.text_routes import english_texts
+from controller.web.routes.text_routes import english_texts
 
 ROOT = Path(__file__).parents[2]
 EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract"}

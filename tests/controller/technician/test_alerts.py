@@ -12,7 +12,7 @@ from controller.show.status import Phase, Status
 from controller.technician import alerts, outages, services
 from controller.technician.alerts import Address, Courier, Letter
 from controller.technician.services import Services
-from controller.web.snapshot import snapshot_of
+from controller.web.live.snapshot import snapshot_of
 from tests.controller.technician.samples import SECRET, webhook
 from tests.controller.web.exhibitions import TaughtVenue, exhibiting
 from tests.support.games import scenario

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from controller.show.status import Help, Phase
-from controller.web import live
 from controller.web.backend import LivePicture
+from controller.web.live import feed
 from tests.controller.web.stages import FakeStage, serving
 from tests.controller.web.viewer import RefusedError, Viewer
 
@@ -84,7 +84,7 @@ def test_the_public_is_told_no_prose():
 
 
 def test_viewers_and_their_messages_are_bounded(mocker):
-    mocker.patch.object(live, "MOST_VIEWERS", 1)
+    mocker.patch.object(feed, "MOST_VIEWERS", 1)
     with serving(FakeStage()) as url, Viewer(url) as viewer:
         with pytest.raises(RefusedError):
             Viewer(url)

@@ -10,8 +10,8 @@ from controller.motion.pace import Pace
 from controller.puzzle import Move, Rules
 from controller.show.commands import Adjust, Begin, OperatorButton, Tap, VisitorButton
 from controller.show.status import Game, Help, Mode, Phase
-from controller.web import lesson_routes
 from controller.web.pin import Gate, PinFile
+from controller.web.routes import lesson_routes
 from tests.controller.web.stages import FakeStage, serving
 
 DROPPED = Help("off-peg", "", 2, 2, seen=((3,), (1,), ()), wanted=((3,), (1,), (2,)))

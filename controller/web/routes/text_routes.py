@@ -9,7 +9,7 @@ from fastapi import APIRouter
 
 from controller.translation import languages, nearest_language, template_in
 
-_TEXTS = Path(__file__).with_name("page") / "texts"
+_TEXTS = Path(__file__).parents[1] / "page" / "texts"
 
 
 @cache

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from pypdfium2 import PdfDocument
 
 from controller.show.status import Phase
-from controller.web import lesson_routes
+from controller.web.routes import lesson_routes
 from tests.controller.web.stages import FakeStage, serving
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import controller.web
 from controller.puzzle import Rules
-from controller.web.text_routes import english_texts
+from controller.web.routes.text_routes import english_texts
 from sim.faults.schedule import FAULTS
 
 PAGE = Path(controller.web.__file__).with_name("page")

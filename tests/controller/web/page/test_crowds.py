@@ -13,8 +13,8 @@ from controller.puzzle import Rules
 from controller.show.commands import VisitorButton
 from controller.show.status import Game, Mode, Phase
 from controller.show.turns import Turn
-from controller.web import list_routes
-from controller.web.join_routes import join_url
+from controller.web.routes import list_routes
+from controller.web.routes.join_routes import join_url
 from tests.controller.web.crowd import Crowd, exhibit_for_a_crowd
 from tests.controller.web.stages import FakeStage, serving
 from tests.controller.web.viewer import Viewer

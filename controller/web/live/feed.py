@@ -21,9 +21,9 @@ from controller.control.board_reader import Sight
 from controller.vision.reading import Image
 from controller.web.backend import Backend
 from controller.web.guards import is_local
-from controller.web.overlay import overlay_of
+from controller.web.live.overlay import overlay_of
+from controller.web.live.snapshot import snapshot_of
 from controller.web.pin import Gate
-from controller.web.snapshot import snapshot_of
 from controller.web.visitors import visitor_of
 
 MOST_VIEWERS = 100

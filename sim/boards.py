@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from sim.printed_markers import Stickers, stuck_on
-from sim.scene import Block, Peg, Pose, Rgb, Ring
+from sim.printed_markers import Stickers, printed_on_sheet, stuck_on
+from sim.scene import Block, Finish, Peg, Pose, Rgb, Ring
 from sim.transforms import Array, applied, placed, within_ball
 
 _PEG_BALL_SPACING_MM = 3.0
+_BY_EYE_MM = 6.0
+_SHEET_MM = (210.0, 297.0)
 _DISK_COLOURS: tuple[Rgb, ...] = (
     (214, 48, 49),
     (245, 190, 40),
@@ -27,7 +29,11 @@ _DISK_COLOURS: tuple[Rgb, ...] = (
 
 @dataclass(frozen=True)
 class Design:
-    """A set as drawn. Pegs stand on an arc about the pan axis, or in a row if `spacing_mm` is set."""
+    """A set as drawn. Pegs stand on an arc about the pan axis, or in a row if `spacing_mm` is set.
+
+    A paper mat has pegs of no thickness, which nothing sees or touches. Their length is that of
+    the whole tower, so on any board all that the arm can meet lies below the tips.
+    """
 
     most_pegs: int
     reach_mm: float
@@ -53,8 +59,13 @@ class Design:
     peg_colour: Rgb = (196, 190, 178)
 
     @property
+    def is_mat(self) -> bool:
+        return not self.peg_diameter_mm
+
+    @property
     def clearance_mm(self) -> float:
-        return (self.hole_mm - self.peg_diameter_mm) / 2
+        """How far off centre a person leaves a disk: on a peg, as far as its hole allows."""
+        return _BY_EYE_MM if self.is_mat else (self.hole_mm - self.peg_diameter_mm) / 2
 
 
 DESIGNS = {
@@ -66,6 +77,7 @@ DESIGNS = {
         taper_mm=10,
         apron_mm=23,
         markers=True,
+        fence_mm=14,
     ),
     "toy": Design(
         most_pegs=3,
@@ -76,6 +88,19 @@ DESIGNS = {
         spacing_mm=75,
         board_colour=(212, 178, 130),
         peg_colour=(222, 192, 146),
+    ),
+    "mat": Design(
+        most_pegs=3,
+        reach_mm=175,
+        board_thickness_mm=0.1,
+        peg_length_mm=45,
+        taper_mm=0,
+        markers=True,
+        peg_diameter_mm=0,
+        hole_mm=9,
+        disk_thickness_mm=9,
+        disk_diameters_mm=(29.0, 35.0, 41.0, 47.0, 53.0),
+        board_colour=(236, 236, 236),
     ),
 }
 
@@ -96,6 +121,10 @@ class Board:
     @property
     def tip_mm(self) -> float:
         return self.top_mm + self.design.peg_length_mm
+
+    @property
+    def solid_pegs(self) -> tuple[Peg, ...]:
+        return () if self.design.is_mat else self.pegs
 
     @cached_property
     def peg_balls_mm(self) -> Array:
@@ -176,6 +205,8 @@ def set_up(design: Design, pegs: int, rng: np.random.Generator) -> Board:
     x_mm, y_mm = middle_mm + np.array([design.pivot_x_mm, 0]) + within_ball(rng, 4, 2)
     pose = placed((x_mm, y_mm, thickness_mm / 2), yaw_rad=math.radians(rng.uniform(-1.5, 1.5)))
     drilled_mm = drawn_mm - middle_mm + rng.uniform(-0.4, 0.4, (pegs, 2))
+    if design.is_mat:
+        return _printed(design, pose, drawn_mm - middle_mm, rng)
     feet_mm = applied(pose, np.column_stack([drilled_mm, np.full(pegs, thickness_mm / 2)]))
     forward_mm = np.array([design.apron_mm / 2, 0, 0])
     size_mm = (length_mm + design.apron_mm, width_mm, thickness_mm)
@@ -183,19 +214,25 @@ def set_up(design: Design, pegs: int, rng: np.random.Generator) -> Board:
     return Board(
         design,
         Block(pose @ placed(forward_mm), size_mm, design.board_colour),
-        tuple(
-            Peg(
-                (x, y, z),
-                design.peg_length_mm,
-                design.peg_diameter_mm,
-                design.taper_mm,
-                design.peg_colour,
-            )
-            for x, y, z in feet_mm.tolist()
-        ),
+        _pegs(design, feet_mm),
         feet_mm[:, :2],
         stuck_on(on_slab_mm - forward_mm, rng) if design.markers else None,
     )
+
+
+def _printed(design: Design, pose: Pose, places_mm: Array, rng: np.random.Generator) -> Board:
+    """Gives a sheet of A4, on which the places and the markers share the printer's error of scale."""
+    thickness_mm = design.board_thickness_mm
+    sheet = Block(pose, (*_SHEET_MM, thickness_mm), design.board_colour, Finish.PAPER)
+    drawn_mm = np.column_stack([places_mm, np.full(len(places_mm), thickness_mm / 2)])
+    on_sheet_mm, markers = printed_on_sheet(drawn_mm, rng)
+    feet_mm = applied(sheet.pose, on_sheet_mm)
+    return Board(design, sheet, _pegs(design, feet_mm), feet_mm[:, :2], markers)
+
+
+def _pegs(design: Design, feet_mm: Array) -> tuple[Peg, ...]:
+    sizes_mm = (design.peg_length_mm, design.peg_diameter_mm, design.taper_mm)
+    return tuple(Peg((x, y, z), *sizes_mm, design.peg_colour) for x, y, z in feet_mm.tolist())
 
 
 ARC = Design(

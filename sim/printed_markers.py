@@ -1,4 +1,4 @@
-"""The kit's markers, as one printer printed them and somebody stuck them on."""
+"""The markers of the kit and of the mat, as one printer printed them."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,6 +9,8 @@ from sim.scene import Block, Decal, Pose
 from sim.transforms import Array, placed, within_ball
 
 _PRINT_SCALE_ERROR = 0.003
+_PAPER_FEED_ERROR = 0.005
+"""Along the sheet, which the rollers pull through a little fast or slow."""
 _INK_SPREAD_MM = (0.03, 0.15)
 """Stands also for the glare and the gamma that shift every edge in a real picture."""
 _STUCK_WITHIN_MM, _STUCK_WITHIN_DEG = 0.3, 0.4
@@ -20,17 +22,36 @@ _PAPER_MM = 0.1
 class Stickers:
     on_board: tuple[Decal, ...]
     """In the slab's frame."""
-    on_hand: Decal
-    """In the hand's frame."""
+    on_hand: Decal | None
+    """In the hand's frame. The owner of a mat has no printed clip to carry it."""
 
     def lying_on(self, slab: Block) -> tuple[Decal, ...]:
         return tuple(replace(decal, pose=slab.pose @ decal.pose) for decal in self.on_board)
 
     def carried_by(self, hand: Pose) -> tuple[Decal, Block]:
-        """The hand's marker, and the clip behind it."""
+        """Gives the gripper's marker and the clip behind it."""
+        assert self.on_hand is not None
         pose = hand @ self.on_hand.pose
         clip = Block(pose @ placed((0, 0, -2.6)), (41, 41, 5), (226, 222, 212))
         return replace(self.on_hand, pose=pose), clip
+
+
+def printed_on_sheet(places_mm: Array, rng: np.random.Generator) -> tuple[Array, Stickers]:
+    """Gives a mat's places and markers as they were printed, from where the places are drawn."""
+    scale = 1 + rng.uniform(-_PRINT_SCALE_ERROR, _PRINT_SCALE_ERROR)
+    scales = np.array([scale, scale + rng.uniform(-_PAPER_FEED_ERROR, _PAPER_FEED_ERROR), 1])
+    spread_mm = rng.uniform(*_INK_SPREAD_MM)
+    offsets_mm = [(place, 48, left_mm) for place in range(3) for left_mm in (-17, 17)]
+    offsets_mm += [(1, -71, left_mm) for left_mm in (-108, -36, 36, 108)]
+    centres_mm = [
+        (places_mm[place] + np.array([ahead_mm, left_mm, _PAPER_MM])) * scales
+        for place, ahead_mm, left_mm in offsets_mm
+    ]
+    markers = tuple(
+        Decal(placed(centre_mm, yaw_rad=math.pi / 2), 24 * scale, number, spread_mm)
+        for number, centre_mm in enumerate(centres_mm, 20)
+    )
+    return places_mm * scales, Stickers(markers, None)
 
 
 def stuck_on(pegs_mm: Array, rng: np.random.Generator) -> Stickers:

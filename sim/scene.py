@@ -19,6 +19,7 @@ Rgb: TypeAlias = tuple[int, int, int]
 class Finish(Enum):
     PLASTIC = auto()
     METAL = auto()
+    PAPER = auto()
     SOFT = auto()
     """Skin or cloth, with no edges at all."""
 

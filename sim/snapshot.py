@@ -39,7 +39,7 @@ class Moment:
         board, view = self.board, self.knocked_view
         scene = Scene(
             board.slab,
-            board.pegs,
+            board.solid_pegs,
             tuple(self._ring(disk, pose) for disk, pose in self.poses.items()),
             (*self.arm(), *self.visitor, *fence.walls(board)),
             self.brightness,
@@ -47,13 +47,11 @@ class Moment:
         )
         if board.stickers is None:
             return scene
+        scene = replace(scene, board_decals=board.stickers.lying_on(board.slab))
+        if board.stickers.on_hand is None:
+            return scene
         decal, clip = board.stickers.carried_by(self.hand)
-        return replace(
-            scene,
-            blocks=(*scene.blocks, clip),
-            board_decals=board.stickers.lying_on(board.slab),
-            decals=(decal,),
-        )
+        return replace(scene, blocks=(*scene.blocks, clip), decals=(decal,))
 
     def _ring(self, disk: int, pose: Pose) -> Ring:
         if disk != GAUGE:

@@ -3,7 +3,14 @@
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from calibration.errors import RigError
 from calibration.messages import Message, listed
@@ -17,6 +24,7 @@ from calibration.rig.section import Coordinates, Size, Table, tidy
 FORMAT_VERSION = 1
 PEG_NAMES = "ABCDEFGH"
 MOST_DISKS = 10
+_MAT_CLEARANCE_MM = 4.0
 
 PegClicks: TypeAlias = tuple[float, float, float, float]
 """Foot x, foot y, tip x, tip y. Whole numbers are the centres of the picture's pixels."""
@@ -131,6 +139,13 @@ class Lens(Table):
 
 
 class Puzzle(Table):
+    """The disks and what they are stacked on.
+
+    A paper mat is a board whose pegs have no thickness. Each is only the upright line through a
+    marked place, and `peg_length_mm` is the height that the arm passes over: the whole tower's.
+    """
+
+    mat: bool = False
     pegs: Annotated[int, Field(ge=3, le=len(PEG_NAMES))] = 3
     peg_diameter_mm: Size
     peg_length_mm: Size
@@ -139,6 +154,20 @@ class Puzzle(Table):
     disk_thickness_mm: Size
     disk_diameters_mm: Annotated[list[Size], Field(min_length=1, max_length=MOST_DISKS)]
     board_height_mm: Annotated[float, Field(ge=-200, le=200)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mat_has_no_pegs(cls, keys: object) -> object:
+        if not (isinstance(keys, dict) and keys.get("mat") is True):
+            return keys
+        return {"hole_diameter_mm": 0, **keys, "peg_diameter_mm": 0, "pointed_pegs": False}
+
+    @field_validator("peg_diameter_mm", "hole_diameter_mm", mode="wrap")
+    @classmethod
+    def _zero_on_a_mat(
+        cls, size_mm: object, as_size: ValidatorFunctionWrapHandler, known: ValidationInfo
+    ) -> object:
+        return 0.0 if known.data.get("mat") and size_mm == 0 else as_size(size_mm)
 
     @field_validator("disk_diameters_mm")
     @classmethod
@@ -152,7 +181,10 @@ class Puzzle(Table):
     @model_validator(mode="after")
     def _disks_fit_pegs(self) -> Self:
         faults = []
-        if not self.peg_diameter_mm < self.hole_diameter_mm < self.disk_diameters_mm[0]:
+        if self.mat and self.pegs != 3:
+            faults.append(Message("the mat has three places, so pegs must be 3"))
+        passes_peg = self.mat or self.peg_diameter_mm < self.hole_diameter_mm
+        if not (passes_peg and self.hole_diameter_mm < self.disk_diameters_mm[0]):
             faults.append(
                 Message(
                     "hole_diameter_mm must be more than peg_diameter_mm and less than the smallest disk"
@@ -170,8 +202,8 @@ class Puzzle(Table):
 
     @property
     def clearance_mm(self) -> float:
-        """How far a seated disk can lie off its peg's axis."""
-        return (self.hole_diameter_mm - self.peg_diameter_mm) / 2
+        """How far a disk may lie from where the arm aims: on a peg, as far as its hole allows."""
+        return _MAT_CLEARANCE_MM if self.mat else (self.hole_diameter_mm - self.peg_diameter_mm) / 2
 
     def diameter_mm(self, disk: int) -> float:
         return self.disk_diameters_mm[disk - 1]

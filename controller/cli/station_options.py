@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,6 +38,7 @@ else:
 class BoardKind(StrEnum):
     KIT = "kit"
     TOY = "toy"
+    MAT = "mat"
 
 
 class WorldKind(StrEnum):
@@ -75,8 +76,11 @@ class SimOptions:
         _simulated("--from", metavar="STATE", help="What stands on the table, as in 3/21/."),
     ] = None
     board: Annotated[
-        BoardKind, _simulated(help="The reference rig, or a shop toy with tall flat pegs.")
+        BoardKind, _simulated(help="The reference rig, a shop toy, or its rings on the paper mat.")
     ] = BoardKind.KIT
+    fence: Annotated[
+        bool, _simulated("--fence/--no-fence", help="Whether the kit's board has its fence.")
+    ] = True
     world: Annotated[WorldKind, _simulated(help="Contact by simple rules, or by MuJoCo.")] = (
         WorldKind.SIMPLE
     )
@@ -117,6 +121,8 @@ class SimOptions:
                 '`--world physics` needs MuJoCo. In the checkout, run `pip install ".[physics]"`.'
             )
         setup, start, own_rig = self._world(arm or self.simulated_arm)
+        if not self.fence:
+            setup = replace(setup, design=replace(setup.design, fence_mm=0))
         return Scenario(
             setup,
             start,
@@ -183,7 +189,7 @@ class StationOptions(SimOptions):
         """Refuses options that would be silently ignored."""
         defaults = SimOptions()
         for field in fields(StationOptions):
-            flag = "--from" if field.name == "start" else f"--{field.name}"
+            flag = {"start": "--from", "fence": "--no-fence"}.get(field.name, f"--{field.name}")
             if not hasattr(defaults, field.name):
                 if self.sim and field.name not in ("sim", "rig") and getattr(self, field.name):
                     raise InputError(f"{flag} is for a real station. Leave out {flag} or --sim.")

@@ -102,7 +102,7 @@ def _beside_so101(rig: Rig, feet_mm: Vector) -> tuple[Design, Vector]:
     design = replace(
         design, reach_mm=kit.reach_mm, pivot_x_mm=kit.pivot_x_mm, apron_mm=kit.apron_mm
     )
-    return design, feet_mm
+    return replace(design, fence_mm=kit.fence_mm), feet_mm
 
 
 def _in_stock_frame(rig_file: RigFile, feet_mm: Vector) -> tuple[RigFile, Vector, Design, Builder]:

@@ -52,7 +52,7 @@ def measured_rig(scenario: Scenario, path: Path) -> RigFile:
     if scenario.own_rig:
         return RigFile.from_text(path, scenario.own_rig)
     setup, design, ruled = scenario.setup, scenario.setup.design, {}
-    if scenario.preset == "toy":
+    if scenario.preset in ("toy", "mat"):
         design = measured_by_ruler(design, setup.seed)
         ruled = {
             "peg_diameter_mm": design.peg_diameter_mm,

@@ -169,7 +169,7 @@ def _problems_with(sizes: Mapping[str, Any]) -> dict[str, str]:
     problems: dict[str, str] = {}
     for key, size in sizes.items():
         low, high = _LIMITS.get(key, _USUAL_LIMITS)
-        numbers = [] if size is None or key == "pointed_pegs" else np.atleast_1d(size).tolist()
+        numbers = [] if size is None or isinstance(size, bool) else np.atleast_1d(size).tolist()
         if not all(low <= number <= high for number in numbers) or (key == "pegs" and size % 1):
             problems[key] = Message("Give a number from {low:g} to {high:g}.", low=low, high=high)
     sound = {key: size for key, size in sizes.items() if key not in problems}

@@ -1,6 +1,7 @@
 """The puzzle sets that the simulator knows, and where one really stands on the table."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +12,9 @@ from sim.scene import Block, Finish, Peg, Pose, Rgb, Ring
 from sim.transforms import Array, applied, placed, within_ball
 
 _PEG_BALL_SPACING_MM = 3.0
-_BY_EYE_MM = 6.0
+_ON_PLACE_MM = 14.0
+_BY_EYE_MM, _ON_DISK_BY_EYE_MM = 6.0, 3.0
+"""How far a person leaves a disk from a mat's mark, and from the middle of the disk beneath."""
 _SHEET_MM = (210.0, 297.0)
 _DISK_COLOURS: tuple[Rgb, ...] = (
     (214, 48, 49),
@@ -64,8 +67,8 @@ class Design:
 
     @property
     def clearance_mm(self) -> float:
-        """How far off centre a person leaves a disk: on a peg, as far as its hole allows."""
-        return _BY_EYE_MM if self.is_mat else (self.hole_mm - self.peg_diameter_mm) / 2
+        """How far off centre a seated disk can be: as its hole allows, or on a mat by convention."""
+        return _ON_PLACE_MM if self.is_mat else (self.hole_mm - self.peg_diameter_mm) / 2
 
 
 DESIGNS = {
@@ -155,6 +158,14 @@ class Board:
         return np.asarray(
             (np.abs(local_mm) < np.divide(self.slab.size_mm[:2], 2)).all(axis=-1), float
         )
+
+    def by_hand(self, peg: int, beneath: Sequence[Pose], rng: np.random.Generator) -> Pose:
+        """Gives the pose in which a person leaves a disk there, on top of those disks."""
+        aim_mm, within_mm = self.axes_mm[peg], self.design.clearance_mm
+        if self.design.is_mat:
+            aim_mm = beneath[-1][:2, 3] if beneath else aim_mm
+            within_mm = _ON_DISK_BY_EYE_MM if beneath else _BY_EYE_MM
+        return placed((*(aim_mm + within_ball(rng, within_mm, 2)), self.level_mm(len(beneath))))
 
     def level_mm(self, level: int) -> float:
         """The height of the centre of a disk with `level` disks under it."""

@@ -60,11 +60,12 @@ class Ring:
 
 @dataclass(frozen=True)
 class Decal:
-    """An ArUco marker on white paper, centred on its pose: x to its right, y to its top."""
+    """A print on white paper, centred on its pose: x to its right, y to its top."""
 
     pose: Pose
     size_mm: float
-    number: int
+    number: int | None
+    """Of an ArUco marker, or None for the ticked cross that marks a place of the mat."""
     spread_mm: float = 0.0
     """How far the black has crept into the white."""
 

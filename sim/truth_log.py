@@ -104,5 +104,6 @@ class TruthLog:
                 self.note(time_s, "seated", disk=disk, **places, error_mm=round(self._error_mm, 2))
         elif self._still_s >= _AT_REST_S:
             self.carried = None
-            fell = pose[2, 3] < board.level_mm(1)
-            self.note(time_s, "dropped" if fell else "lodged", disk=disk)
+            is_at_peg = board.nearest_peg(pose[:3, 3])[1] < board.diameter_mm(disk) / 2
+            is_lodged = board.solid_pegs and is_at_peg and pose[2, 3] >= board.level_mm(1)
+            self.note(time_s, "lodged" if is_lodged else "dropped", disk=disk)

@@ -61,6 +61,13 @@ class CartesianPlanner:
         )
         return [CartesianStep(Action.APPROACH, source, height_mm, approach), grip, carry, *rest]
 
+    def reaching_for(self, peg: int, offset_mm: Vector) -> "CartesianPlanner | None":
+        """Gives a planner for a disk that lies off its peg's axis, or None if it is out of reach."""
+        if not offset_mm.any():
+            return self
+        aimed = self.layout.shifted(peg, offset_mm)
+        return None if problem_at_peg(aimed, peg) else replace(self, layout=aimed)
+
     def searching(self, peg: int, misses: int) -> "CartesianPlanner":
         """To take a disk that has been missed: further out, then further in. A face goes lower too."""
         layout = self.layout

@@ -7,9 +7,11 @@ rim while the jaw closes. Letting go is the same in reverse.
 
 import math
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
+from calibration.errors import UnreachableError
 from calibration.geometry import GRIP_HEIGHT_MM, Vector
 from calibration.so101 import gripper
 from calibration.so101.kinematics import JAW, HandPose
@@ -63,6 +65,24 @@ class JointPlanner:
         steps = self.pick(state, move, start_deg)
         steps.append(self.lower(state, move, steps[-1].trajectory_deg[-1]))
         return steps + self.let_go(state, move)
+
+    def reaching_for(self, state: State, move: Move, offset_mm: Vector) -> "JointPlanner | None":
+        """Gives a planner for a disk that lies off its peg's axis, or None if it is out of reach."""
+        if not offset_mm.any():
+            return self
+        layout, source = self.layout, move.source
+        aimed = replace(
+            self, layout=layout.with_peg(source, layout.pegs[source].shifted(offset_mm))
+        )
+        low_mm = self._grip_height_mm(move, len(state[source]) - 1)
+        try:
+            for height_mm, room_mm in product(
+                (low_mm, layout.carry_height_mm), (0, layout.finger_room_mm)
+            ):
+                layout.model.inverse(aimed._opened(move, source, height_mm, room_mm, room_mm))
+        except UnreachableError:
+            return None
+        return aimed
 
     def pick(self, state: State, move: Move, start_deg: Vector) -> list[Step]:
         """Approach, grip, and carry the disk to above the target."""

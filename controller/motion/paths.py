@@ -47,6 +47,8 @@ def lowest_mm(model: ArmModel, joints_deg: Vector) -> float:
 
 def is_on_a_peg(layout: Layout, joints_deg: Vector) -> bool:
     """Whether a disk in the jaws would have a peg through it."""
+    if layout.puzzle.mat:
+        return False
     radius_mm = gripper.gap_mm(layout.model.forward(joints_deg).jaw_deg) / 2
     point_mm = layout.model.forward(joints_deg, radius_mm).point_mm
     return any(

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from controller.errors import InputError
 from controller.puzzle import peg_name
-from controller.simulation.scenario import check_fault_name
+from controller.simulation.scenario import check_fault_name, faults_on
 from controller.vision.reading import Image
-from sim.faults.schedule import FAULTS, strike_now
+from sim.faults.schedule import strike_now
 from sim.optics.studio.framing import VIEWPOINTS
 from sim.optics.studio.picture import Studio
 from sim.people.attendant import Attendant
@@ -32,7 +32,7 @@ class WorldControls:
 
     @property
     def faults(self) -> Sequence[str]:
-        return tuple(FAULTS)
+        return faults_on(self._world.setup.design)
 
     @property
     def stacks(self) -> Stacks:
@@ -48,7 +48,7 @@ class WorldControls:
             return self._studio(None).camera_box
 
     def strike(self, fault: str) -> None:
-        check_fault_name(fault)
+        check_fault_name(fault, self._world.setup.design)
         self._deeds.append(lambda: self._world.begin(self._strike_once(fault)))
 
     def move_disk(self, source: int, target: int, *, keeps_order: bool = False) -> None:

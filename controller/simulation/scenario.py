@@ -11,7 +11,7 @@ from calibration.rig.models import MODELS
 from controller.errors import InputError
 from controller.puzzle import State
 from controller.simulation.machines import simulated_machine
-from sim.boards import DESIGNS
+from sim.boards import DESIGNS, Design
 from sim.faults.schedule import FAULTS, Schedule
 from sim.people.calibrator import measured_by_ruler
 from sim.world import SO101, Setup
@@ -38,6 +38,8 @@ class Scenario:
             raise InputError(
                 f"Only the so101 is modelled in MuJoCo, not the {self.setup.arm}. Leave out --world."
             )
+        for schedule in self.faults:
+            check_fault_name(schedule.name, self.setup.design)
 
     @property
     def disks(self) -> int:
@@ -102,9 +104,16 @@ def parse_speed(text: str) -> float | None:
     return speed
 
 
-def check_fault_name(name: str) -> None:
+def faults_on(design: Design) -> tuple[str, ...]:
+    """Lists the faults that can befall this board."""
+    return tuple(name for name in FAULTS if not (design.is_mat and name == "lodge"))
+
+
+def check_fault_name(name: str, design: Design = DESIGNS["kit"]) -> None:
     if name not in FAULTS:
-        raise InputError(f"There is no fault {name!r}. Choose from {', '.join(FAULTS)}.")
+        raise InputError(f"There is no fault {name!r}. Choose from {', '.join(faults_on(design))}.")
+    if name not in faults_on(design):
+        raise InputError(f"A disk cannot {name} on the mat, which has no pegs. Try the fault drop.")
 
 
 def parse_fault(text: str) -> Schedule:

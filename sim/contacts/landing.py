@@ -43,6 +43,8 @@ def hangs_on_tip(board: Board, pose: Pose) -> bool:
 def push_from_peg_mm(board: Board, peg: int, centre_mm: Array, depth_mm: float = math.inf) -> Array:
     """How far the peg pushes back a disk whose underside is `depth_mm` below the tip."""
     design = board.design
+    if design.is_mat:
+        return np.zeros(2)
     taper_left = max(1 - depth_mm / design.taper_mm, 0.0) if design.taper_mm else 0.0
     room_mm = design.clearance_mm + taper_left * (tolerance_mm(board) - design.clearance_mm)
     offset_mm = centre_mm[:2] - board.axes_mm[peg]

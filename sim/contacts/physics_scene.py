@@ -122,7 +122,10 @@ def _add_arm(spec: Any, body: So101Body) -> None:
 def _add_board(spec: Any, board: Board) -> None:
     design, world = board.design, spec.worldbody
     ground = {"contype": 0, "conaffinity": SOLID | HAND_BIT, **_GROUND}
-    world.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], **ground)
+    table = world.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], **ground)
+    if design.is_mat:  # Paper is too thin to be a solid, and has no edge that a disk would feel.
+        table.pos[2] = board.top_mm / 1000
+        return
     world.add_geom(name="board", **_box(board.slab.pose, board.slab.size_mm), **ground)
     for index, wall in enumerate(fence.walls(board)):
         world.add_geom(name=f"fence/{index}", **_box(wall.pose, wall.size_mm), **ground)

@@ -1,12 +1,13 @@
 """The disks, as every world of rules keeps them: on a peg, in the tool, riding, or fallen."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 
 from sim.boards import Board
-from sim.contacts import landing, loose
+from sim.contacts import balance, landing, loose
 from sim.contacts.disk import Disk
 from sim.contacts.strikes import struck_side
 from sim.scene import Pose
@@ -117,6 +118,9 @@ class RuledDisks:
         board, self._riders = self._board, disks
         while self._riders:
             disk = self._riders[0]
+            if board.design.is_mat:
+                fall_mm = disk.centre_mm[2] - self._seat_mm(board.nearest_peg(disk.centre_mm)[0])
+                disk.move_by(balance.bounce_mm(fall_mm, self._rng))
             peg, off_axis_mm = board.nearest_peg(disk.centre_mm)
             above = disk.underside_mm >= board.tip_mm
             if disk.peg == peg or (above and self._threads(disk, off_axis_mm)):
@@ -127,12 +131,59 @@ class RuledDisks:
                 disk.pose, disk.peg = self._unseated(disk, peg), None
                 self._left_in_tool.add(disk.number)
             self._riders = self._riders[1:]
+        if board.design.is_mat:
+            self._topple()
+
+    @contextmanager
+    def _stacks_sliding(self, strikes: set[str]) -> Iterator[None]:
+        """Lets whatever is pushed on a mat meanwhile take the disks on it along, or topple them."""
+        pegs = range(len(self._board.pegs)) if self._board.design.is_mat else ()
+        stacks = [self._stack(peg) for peg in pegs]
+        before = [[disk.pose for disk in stack] for stack in stacks]
+        yield
+        for stack, poses in zip(stacks, before, strict=True):
+            if any(disk.pose is not pose for disk, pose in zip(stack, poses, strict=True)):
+                balance.carry_along(stack, [pose[:3, 3] for pose in poses])
+                strikes.update(f"a finger struck disk {disk.number}" for disk in self._topple())
+
+    def _topple(self) -> list[Disk]:
+        """Lays on the paper each disk of a mat that has lost its balance or left its place."""
+        board, fallen = self._board, []
+        for peg in range(len(board.pegs)):
+            stack = self._stack(peg)
+            if stack and landing.peg_through(board, stack[0].pose) is None:
+                fallen += stack
+            else:
+                fallen += balance.toppling(stack)
+        for disk in fallen:
+            disk.peg = None
+        for disk in fallen:
+            lying = [other for other in self._disks.values() if other.top_mm < disk.top_mm - 1]
+            disk.pose = loose.resting(board, disk, disk.centre_mm, self._resting() + lying)
+            self._left_in_tool.add(disk.number)
+        for disk in self._loose():  # One that comes to lie on a bare place is the start of a stack.
+            disk.peg = landing.peg_through(board, disk.pose)
+        return fallen
+
+    def _place_under(self, disk: Disk, give_mm: float, strikes: set[str]) -> int | None:
+        """Gives the place of a mat that a held disk is over, and adds any stack that it runs into."""
+        board = self._board
+        peg, off_axis_mm = board.nearest_peg(disk.centre_mm)
+        if off_axis_mm <= board.design.clearance_mm and disk.underside_mm < board.tip_mm:
+            return peg
+        within_reach = [other for other in self._resting() if other.top_mm > disk.underside_mm]
+        strikes.update(
+            f"disk {disk.number} struck disk {other.number}"
+            for other in within_reach
+            if loose.overlap_mm(board, disk, disk.pose, [other]) > give_mm
+        )
+        return None
 
     def _unseated(self, disk: Disk, peg: int) -> Pose:
         board, rng = self._board, self._rng
         if disk.pose.item(2, 3) - disk.half_height_mm < board.top_mm + _LOW_FALL_MM:
             return loose.resting(board, disk, disk.centre_mm, self._resting())
-        if landing.lodges(board, disk.centre_mm, disk.diameter_mm, rng):
+        if board.solid_pegs and landing.lodges(board, disk.centre_mm, disk.diameter_mm, rng):
             return landing.lodged(board, peg, disk.centre_mm, rng)
         x_mm, y_mm = disk.centre_mm[:2] - board.axes_mm[peg]
         return loose.dropped(board, disk, math.atan2(y_mm, x_mm), self._resting(), rng)

@@ -79,7 +79,8 @@ class SimpleContacts(RuledDisks):
             angles_deg, frames = self._carry(held, drive, strikes)
         self._fingers.move_to(lowest_of_hand_mm(frames))
         if not drive.guided and self._fingers.lowest_mm <= self._board.tip_mm:
-            strikes |= self._hand_strikes(frames)
+            with self._stacks_sliding(strikes):
+                strikes.update(self._hand_strikes(frames))
         if not drive.guided:
             strikes |= self._meet_loose_disks(frames)
             lying = [disk for disk in self._disks.values() if not self._is_carried(disk)]
@@ -148,12 +149,15 @@ class SimpleContacts(RuledDisks):
         self, disk: Disk, drive: Drive, was_above: bool, strikes: set[str]
     ) -> Array | None:
         """Returns how far that bends each joint of the arm, if at all."""
-        if self._off_the_table:
+        if self._off_the_table and self._board.solid_pegs:
             strikes |= self._carry_off_the_table(disk, _SCRAPING_MM)
             return None
         if not self._on_tip:
             self._dragged_mm = np.zeros(2)
         board, self._on_tip = self._board, False
+        if board.design.is_mat and not drive.guided:
+            disk.peg = place = self._place_under(disk, GIVE_MM, strikes)
+            return None if place is None else self._slide_along_peg(disk, place, drive, strikes)
         if drive.guided or self._is_above_tips(disk):
             disk.peg = None
             return None

@@ -10,6 +10,7 @@ from sim.world import World
 
 _SHARE_OF_THE_WAY = (0.2, 0.42)
 """From one peg to the next. Between two steps, a fast arm covers an eighth of it."""
+_FALLS_WITHIN_MM = 8.0
 
 
 def _while_held(world: World) -> Iterator[tuple[int, Array]]:
@@ -71,12 +72,16 @@ def double_pick(world: World, rng: np.random.Generator) -> Iterator[None]:
 
 
 def _cling(world: World, disk: int, peg: int, rng: np.random.Generator) -> Iterator[None]:
-    """It comes up stuck under the held one, until the peg's tip strips it off."""
+    """It comes up stuck under the held one, until the peg's tip strips it off or it falls."""
     x_mm, y_mm, seat_mm = world.contacts.poses[disk][:3, 3].tolist()
     for _, centre_mm in _while_held(world):
         board = world.board
         if np.linalg.norm(centre_mm[:2] - board.axes_mm[peg]) > board.design.hole_mm:
-            world.contacts.put(disk, landing.lodged(board, peg, centre_mm, rng))
+            fallen = placed(
+                (*(np.array([x_mm, y_mm]) + within_ball(rng, _FALLS_WITHIN_MM, 2)), seat_mm)
+            )
+            lodged = landing.lodged(board, peg, centre_mm, rng)
+            world.contacts.put(disk, fallen if board.design.is_mat else lodged)
             return
         height_mm = min(centre_mm[2] - board.design.disk_thickness_mm, board.tip_mm - 1)
         world.contacts.put(disk, placed((x_mm, y_mm, max(height_mm, seat_mm))))

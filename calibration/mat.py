@@ -4,6 +4,9 @@ The places are where the kit's three pegs are. Points are in the frame of an SO-
 mat lies where it is meant to: x is forward from the arm's base, and y is to the arm's left.
 """
 
+import numpy as np
+
+from calibration.geometry import Vector
 from calibration.so101.kinematics import PAN_AXIS_X_MM
 from calibration.so101.markers import Marker, board_markers, drawn_pegs_mm
 
@@ -36,3 +39,18 @@ SHEET_CENTRE_MM = (PAN_AXIS_X_MM + 165.0, 0.0)
 """The sheet's long sides run along y."""
 PRINTABLE_MM = (186.0, 255.0)
 """Along x and y: what A4 and Letter have in common, less a printer's margin of 12 mm."""
+
+
+def places_about(feet_mm: Vector, forward: Vector) -> Vector:
+    """Gives the places of a mat that lies where pegs with these feet stood, in any arm's frame.
+
+    `forward` is the level unit vector from the arm towards the audience.
+    """
+    axes = np.array([forward, np.cross((0, 0, 1), forward)])
+    along_axes_mm = feet_mm @ axes.T
+    shift_mm = _middle_mm(along_axes_mm) - _middle_mm(PLACES_MM)
+    return np.asarray((PLACES_MM + shift_mm) @ axes + (0, 0, feet_mm[:, 2].mean()))
+
+
+def _middle_mm(points_mm: Vector) -> Vector:
+    return np.asarray((points_mm.min(axis=0) + points_mm.max(axis=0)) / 2)

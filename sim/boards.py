@@ -205,6 +205,25 @@ def drawn_places_mm(design: Design, pegs: int) -> Array:
     return np.column_stack([np.full(pegs, design.reach_mm), design.spacing_mm * places])
 
 
+def on_mat(design: Design) -> Design:
+    """Gives the same disks on the paper mat, which lies where that design's board did."""
+    mat = DESIGNS["mat"]
+    pegs_mm, places_mm = (drawn_places_mm(each, mat.most_pegs) for each in (design, mat))
+    places_mm += sum(ends(pegs_mm, axis=0) - ends(places_mm, axis=0) for ends in (np.min, np.max)) / 2
+    return replace(
+        mat,
+        reach_mm=float(places_mm[:, 0].max()),
+        spacing_mm=float(np.ptp(places_mm[:, 1])) / 2,
+        drawn_mm=tuple((x_mm, y_mm) for x_mm, y_mm in places_mm.tolist()),
+        pivot_x_mm=design.pivot_x_mm,
+        board_thickness_mm=design.board_thickness_mm,
+        peg_length_mm=len(design.disk_diameters_mm) * design.disk_thickness_mm,
+        hole_mm=design.hole_mm,
+        disk_thickness_mm=design.disk_thickness_mm,
+        disk_diameters_mm=design.disk_diameters_mm,
+    )
+
+
 def set_up(design: Design, pegs: int, rng: np.random.Generator) -> Board:
     """Gives the board as somebody clamped it: a few millimetres and a degree off the drawing."""
     drawn_mm = drawn_places_mm(design, pegs)

@@ -26,7 +26,7 @@ from controller.setup.rig_faults import check_everything
 from controller.simulation.machines import simulated_machine
 from controller.station.arm_families import CARTESIAN
 from firmware_protocol.register_map import PCA9685_FIRST_PIN
-from sim.boards import DESIGNS, Design, drawn_places_mm
+from sim.boards import DESIGNS, Design, drawn_places_mm, on_mat
 from sim.bodies.hobby_servo import Fitting
 from sim.bodies.own_servo_arm import described_kit
 from sim.bodies.servo_machine import ServoMachine
@@ -73,7 +73,7 @@ def _design(puzzle: Puzzle, feet_mm: Vector) -> Design:
             "The simulator cannot put this arm above its board's table. Raise board_height_mm in "
             "a copy of the rig file."
         )
-    return Design(
+    design = Design(
         most_pegs=puzzle.pegs,
         reach_mm=float(feet_mm[:, 0].max()),
         board_thickness_mm=top_mm,
@@ -87,12 +87,15 @@ def _design(puzzle: Puzzle, feet_mm: Vector) -> Design:
         disk_thickness_mm=puzzle.disk_thickness_mm,
         disk_diameters_mm=tuple(puzzle.disk_diameters_mm),
     )
+    return replace(on_mat(design), peg_length_mm=puzzle.peg_length_mm) if puzzle.mat else design
 
 
 def _beside_so101(rig: Rig, feet_mm: Vector) -> tuple[Design, Vector]:
     """Pegs that stand where the kit's do are given the kit's board, with its markers."""
     puzzle = required(rig.puzzle, "puzzle")
     feet_mm[:, 2] = puzzle.board_height_mm
+    if puzzle.mat:
+        return _design(puzzle, feet_mm + DESIGNS["mat"].board_thickness_mm * UP), feet_mm
     kit_mm, kit = drawn_pegs_mm(puzzle.pegs), DESIGNS["kit"]
     is_near = np.abs(feet_mm[:, :2] - kit_mm).max() < _NEAR_THE_KIT_MM
     if not (puzzle.pegs in KIT_PEG_COUNTS and is_near and Toy.of(rig).spacing_mm is None):

@@ -3,18 +3,27 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from calibration.mat import places_about
+from calibration.procedures.typed_pegs import as_typed_entries, rough_feet_mm
 from calibration.rig.file import RigFile, preset_text
 from calibration.rig.models import MODELS
+from calibration.rig.schema import PEG_NAMES, Rig, required
 from controller.errors import InputError
 from controller.puzzle import State
 from controller.simulation.machines import simulated_machine
-from sim.boards import DESIGNS, Design
+from controller.station.arm_families import CARTESIAN
+from sim.boards import DESIGNS, Design, on_mat
 from sim.faults.schedule import FAULTS, Schedule
 from sim.people.calibrator import measured_by_ruler
 from sim.world import SO101, Setup
+
+_PLAIN_DISKS_MM = (34.0, 40.0, 46.0, 52.0, 58.0)
 
 
 @dataclass(frozen=True)
@@ -53,33 +62,55 @@ def measured_rig(scenario: Scenario, path: Path) -> RigFile:
     """
     if scenario.own_rig:
         return RigFile.from_text(path, scenario.own_rig)
-    setup, design, ruled = scenario.setup, scenario.setup.design, {}
-    if scenario.preset in ("toy", "mat"):
+    setup, design = scenario.setup, scenario.setup.design
+    preset = preset_text(scenario.preset if setup.arm == SO101 else setup.arm)
+    rig_file, changes = RigFile.from_text(path, preset), {}
+    if scenario.preset != "kit":
         design = measured_by_ruler(design, setup.seed)
-        ruled = {
-            "peg_diameter_mm": design.peg_diameter_mm,
-            "disk_diameters_mm": list(design.disk_diameters_mm),
-            "board_height_mm": design.board_thickness_mm,
-        }
-    puzzle = {
+    puzzle: dict[str, Any] = {
         "pegs": setup.pegs,
         "pointed_pegs": design.taper_mm > 0,
         "peg_length_mm": design.peg_length_mm,
         "hole_diameter_mm": design.hole_mm,
         "disk_thickness_mm": design.disk_thickness_mm,
     }
-    preset = preset_text(scenario.preset if setup.arm == SO101 else setup.arm)
-    return RigFile.from_text(path, preset).changed({"puzzle": puzzle | ruled})
+    if scenario.preset != "kit":
+        puzzle["disk_diameters_mm"] = list(design.disk_diameters_mm)
+    if scenario.preset == "toy":
+        puzzle["peg_diameter_mm"] = design.peg_diameter_mm
+        puzzle["board_height_mm"] = design.board_thickness_mm
+    if scenario.preset == "mat":
+        puzzle |= {
+            "mat": True,
+            "peg_diameter_mm": None,
+            "pointed_pegs": None,
+            "peg_length_mm": len(design.disk_diameters_mm) * design.disk_thickness_mm,
+            "hole_diameter_mm": design.hole_mm if setup.design.hole_mm else None,
+        }
+        changes = _with_mat_for_board(rig_file.rig) if rig_file.rig.is_cartesian else {}
+    return rig_file.changed({"puzzle": puzzle, **changes})
+
+
+def _with_mat_for_board(rig: Rig) -> dict[str, Any]:
+    """Gives the places of a mat that lies where a Cartesian arm's preset has its pegs."""
+    feet_mm = places_about(np.array(rough_feet_mm(rig)), CARTESIAN.layout(rig).workspace.forward)
+    return {"pegs": as_typed_entries(dict(zip(PEG_NAMES, feet_mm.tolist(), strict=False)))}
 
 
 def setup_for(seed: int, board: str, start: State, arm: str = SO101) -> Setup:
     if not MODELS[arm].simulated:
         raise InputError(f"To simulate that arm, {arm}, give its rig file with --rig.")
-    if arm != SO101 and board != "kit":
+    if arm == SO101:
+        design = DESIGNS[board]
+    elif board == "mat":
+        design = _mat_for(arm)
+    elif board == "kit":
+        design, board = simulated_machine(arm).board, arm
+    else:
         raise InputError(
-            f"The simulated {arm} plays only on the board made for it. Leave out --board."
+            f"The simulated {arm} plays only on the board made for it, or on the mat. Leave out "
+            "--board, or give `--board mat`."
         )
-    design, board = (DESIGNS[board], board) if arm == SO101 else (simulated_machine(arm).board, arm)
     disks, most_disks = sum(map(len, start)), len(design.disk_diameters_mm)
     if not 1 <= disks <= most_disks:
         raise InputError(
@@ -90,6 +121,14 @@ def setup_for(seed: int, board: str, start: State, arm: str = SO101) -> Setup:
             f"The {board} board has room for {design.most_pegs} pegs, not {len(start)}. Lower --pegs."
         )
     return Setup(seed, design, len(start), arm=str(arm))
+
+
+def _mat_for(arm: str) -> Design:
+    """Jaws keep the rings that suit them. A cup or a magnet gets plain disks, which fit the mat."""
+    design = simulated_machine(arm).board
+    if required(RigFile.from_text(Path(), preset_text(arm)).rig.tool, "tool").kind != "jaws":
+        design = replace(design, hole_mm=0, disk_diameters_mm=_PLAIN_DISKS_MM)
+    return on_mat(design)
 
 
 def parse_speed(text: str) -> float | None:

@@ -26,6 +26,7 @@ _ROTOR_KG_M2 = (0.028,) * 5 + (0.001,)
 _LINK_KG = (0.1,) * 5 + (0.012,)
 _DISK_KG_PER_M3 = 700.0
 _WEDGES = 16
+_THINNEST_SOLID_MM = 0.5
 _POINT_RADIUS_MM = 1.0
 _PADS = ("fixed fingertip", "jaw tip")
 _GROUND = {
@@ -123,10 +124,10 @@ def _add_board(spec: Any, board: Board) -> None:
     design, world = board.design, spec.worldbody
     ground = {"contype": 0, "conaffinity": SOLID | HAND_BIT, **_GROUND}
     table = world.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], **ground)
-    if design.is_mat:  # Paper is too thin to be a solid, and has no edge that a disk would feel.
+    if board.top_mm < _THINNEST_SOLID_MM:  # Paper has no edge that a disk would feel.
         table.pos[2] = board.top_mm / 1000
-        return
-    world.add_geom(name="board", **_box(board.slab.pose, board.slab.size_mm), **ground)
+    else:
+        world.add_geom(name="board", **_box(board.slab.pose, board.slab.size_mm), **ground)
     for index, wall in enumerate(fence.walls(board)):
         world.add_geom(name=f"fence/{index}", **_box(wall.pose, wall.size_mm), **ground)
 
@@ -139,7 +140,7 @@ def _add_board(spec: Any, board: Board) -> None:
             (_POINT_RADIUS_MM / 2, design.peg_length_mm),
         )
         _add_mesh(spec, "taper", rings_mm, np.linspace(0, math.tau, 24, endpoint=False))
-    for index, peg in enumerate(board.pegs):
+    for index, peg in enumerate(board.solid_pegs):
         name, foot_m = f"peg {letter(index)}", np.divide(peg.foot_mm, 1000)
         world.add_geom(
             name=name,

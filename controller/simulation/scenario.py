@@ -65,7 +65,7 @@ def measured_rig(scenario: Scenario, path: Path) -> RigFile:
     setup, design = scenario.setup, scenario.setup.design
     preset = preset_text(scenario.preset if setup.arm == SO101 else setup.arm)
     rig_file, changes = RigFile.from_text(path, preset), {}
-    if scenario.preset != "kit":
+    if scenario.preset in ("toy", "mat"):
         design = measured_by_ruler(design, setup.seed)
     puzzle: dict[str, Any] = {
         "pegs": setup.pegs,
@@ -74,7 +74,7 @@ def measured_rig(scenario: Scenario, path: Path) -> RigFile:
         "hole_diameter_mm": design.hole_mm,
         "disk_thickness_mm": design.disk_thickness_mm,
     }
-    if scenario.preset != "kit":
+    if scenario.preset in ("toy", "mat"):
         puzzle["disk_diameters_mm"] = list(design.disk_diameters_mm)
     if scenario.preset == "toy":
         puzzle["peg_diameter_mm"] = design.peg_diameter_mm

@@ -33,6 +33,8 @@ _SCRAPING_MM = 1.0
 """A disk that is lifted past a peg may press into it this far, which takes about half a newton."""
 _MOST_LEAN_MM = 7.0
 """The jaw's face meets no disk while the tips are further than this from closing on it."""
+_ALREADY_SHUT_MM = 12.0
+"""Jaws that are this much narrower than a disk did not close on it, and can only push it."""
 _TWISTED_OUT_RAD = math.radians(45)
 
 
@@ -91,11 +93,11 @@ class SimpleContacts(RuledDisks):
         if self._slipped and jaw_deg <= self._stop_deg:
             return
         self._slipped = False
-        narrowest_mm = self._jaws.gap_mm(jaw_deg) - _MOST_LEAN_MM
+        gap_mm = self._jaws.gap_mm(jaw_deg)
         candidates = [
             disk
             for disk in self._disks.values()
-            if disk.diameter_mm >= narrowest_mm
+            if -_MOST_LEAN_MM <= disk.diameter_mm - gap_mm <= _ALREADY_SHUT_MM
             and (self._fingers.are_beside(disk) if disk.peg is not None else self._lies_free(disk))
         ]
         for disk in sorted(candidates, key=lambda disk: -disk.diameter_mm):

@@ -209,7 +209,9 @@ def on_mat(design: Design) -> Design:
     """Gives the same disks on the paper mat, which lies where that design's board did."""
     mat = DESIGNS["mat"]
     pegs_mm, places_mm = (drawn_places_mm(each, mat.most_pegs) for each in (design, mat))
-    places_mm += sum(ends(pegs_mm, axis=0) - ends(places_mm, axis=0) for ends in (np.min, np.max)) / 2
+    places_mm += (
+        sum(ends(pegs_mm, axis=0) - ends(places_mm, axis=0) for ends in (np.min, np.max)) / 2
+    )
     return replace(
         mat,
         reach_mm=float(places_mm[:, 0].max()),

@@ -158,9 +158,10 @@ class RuledDisks:
         for disk in fallen:
             disk.peg = None
         for disk in fallen:
-            lying = [other for other in self._disks.values() if other.top_mm < disk.top_mm - 1]
-            disk.pose = loose.resting(board, disk, disk.centre_mm, self._resting() + lying)
-            self._left_in_tool.add(disk.number)
+            if disk.pose.item(2, 3) > board.level_mm(0) + 1:
+                lying = [other for other in self._loose() if other.top_mm < disk.top_mm - 1]
+                disk.pose = loose.resting(board, disk, disk.centre_mm, self._resting() + lying)
+                self._left_in_tool.add(disk.number)
         for disk in self._loose():  # One that comes to lie on a bare place is the start of a stack.
             disk.peg = landing.peg_through(board, disk.pose)
         return fallen

@@ -26,7 +26,11 @@ def played(seed, games, options):
     run = play_on_mat(scenario, games, Pace(options.pace))
     # By the end of the first game, the arm has set down every disk.
     distances_mm = np.linalg.norm(run.offsets_mm[2**options.disks - 2 :].reshape(-1, 2), axis=1)
-    spread = f"{distances_mm.mean():.1f} mm on average and {distances_mm.max():.1f} at most" if len(distances_mm) else "unknown"
+    spread = (
+        f"{distances_mm.mean():.1f} mm on average and {distances_mm.max():.1f} at most"
+        if len(distances_mm)
+        else "unknown"
+    )
     print(
         f"Seed {seed}: {len(run.offsets_mm)} of {run.moves_due} moves, "
         f"{'unaided' if run.is_unaided else 'FAILED'}. Off the marks: {spread}.",

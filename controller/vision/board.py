@@ -33,6 +33,7 @@ from controller.vision.measuring import CanvasView, Measured, measure
 from controller.vision.memory import KnownPeg, known_pegs, unchanged_pegs
 from controller.vision.model import Model
 from controller.vision.occlusion import covered_pegs, unseen_pegs
+from controller.vision.places import with_places
 from controller.vision.quality import Quality
 from controller.vision.reading import Image, Reading, Reason, Stacks
 from controller.vision.stacking import Column
@@ -194,5 +195,5 @@ def _judged(
             unseen  # A board that has slid by a whole peg lines up fairly well, but lacks one.
         )
     covered, unseen = covered.difference(known), unseen.difference(known)
-    reading = judge(model, findings, covered, unseen, strays)
+    reading = with_places(judge(model, findings, covered, unseen, strays), model, findings, sight)
     return Inspection(reading, alignment.motion, findings, frozenset(covered), strays.found, sight)

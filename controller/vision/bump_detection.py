@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from calibration import mat
 from calibration.auto.detection import Sightings, sight
 from calibration.auto.estimate import board_ids, drawn_corners_mm
 from calibration.auto.validation import FEWEST_BOARD_MARKERS
@@ -13,6 +14,8 @@ from controller.vision.geometry import Floats
 from controller.vision.reading import Image
 
 _MARKED_BUMP_MM = 1.0
+_MAT_BUMP_MM = 2.5
+"""A smaller shift does no harm with no pegs, and a person can put paper back within it."""
 _UNMARKED_BUMP_CLEARANCES = 0.375
 _UNCHANGED = 0.93
 """A marker that correlates so well with its old self has moved by less than a pixel."""
@@ -42,24 +45,28 @@ class BumpDetector:
     ) -> None:
         self.picture = picture
         self.pegs_px = pegs_px
-        self._pegs = len(feet_mm)
         self._tolerance_mm = _UNMARKED_BUMP_CLEARANCES * clearance_mm
         self._feet_px = np.array(pegs_px)[:, :2]
         span_mm = np.linalg.norm(feet_mm[-1] - feet_mm[0])
         self._mm_per_px = float(span_mm / np.linalg.norm(self._feet_px[-1] - self._feet_px[0]))
-        found = sight(picture, board_ids(self._pegs))
-        self.markers_px: Sightings = found if len(found) >= FEWEST_BOARD_MARKERS else {}
+        kit = {n: drawn_corners_mm(len(feet_mm))[n] for n in board_ids(len(feet_mm))}
+        self._drawn_mm = kit | {marker.id: marker.corners_mm for marker in mat.MARKERS}
+        found = sight(picture, self._drawn_mm)
+        self._watched_px = found if len(found) >= FEWEST_BOARD_MARKERS else {}
+        self.markers_px: Sightings = {n: px for n, px in self._watched_px.items() if n in kit}
+        """The kit's markers in the picture. The paper mat's are watched too, but are not here."""
+        self._marked_bump_mm = _MARKED_BUMP_MM if self.markers_px else _MAT_BUMP_MM
 
     def moved_by_markers_mm(self, frame: Image) -> float | None:
         """How far the board seems to have moved: 0 if it does not matter, None if none can tell."""
-        if not self.markers_px or frame.shape != self.picture.shape:
+        if not self._watched_px or frame.shape != self.picture.shape:
             return None
-        if all(self._unchanged(frame, corners_px) for corners_px in self.markers_px.values()):
+        if all(self._unchanged(frame, corners_px) for corners_px in self._watched_px.values()):
             return 0.0
         if len(shifts_mm := self._marker_shifts_mm(frame)) < 2:
             return None
         shift_mm = sorted(shifts_mm)[-2]  # One alone may be half hidden.
-        return shift_mm if shift_mm > _MARKED_BUMP_MM else 0.0
+        return shift_mm if shift_mm > self._marked_bump_mm else 0.0
 
     def moved_by_edges_mm(self, frame: Image, motion: Floats | None) -> float:
         """Likewise, from the reader's own map of the taught picture onto this frame."""
@@ -76,10 +83,10 @@ class BumpDetector:
 
     def was_jolted(self, earlier: Image, thumbnail: Image) -> bool:
         """Whether the markers all jumped between two thumbnails. The arm hides one or two at most."""
-        if earlier.shape != thumbnail.shape or not self.markers_px:
+        if earlier.shape != thumbnail.shape or not self._watched_px:
             return False
         scale, unmoved = thumbnail.shape[1] / self.picture.shape[1], 0
-        for corners_px in self.markers_px.values():
+        for corners_px in self._watched_px.values():
             unmoved += _likeness(earlier, thumbnail, corners_px * scale) > _UNJOLTED
             if unmoved > 1:
                 return False
@@ -90,10 +97,10 @@ class BumpDetector:
 
     def _marker_shifts_mm(self, frame: Image) -> list[float]:
         shifts_mm = []
-        for number, now_px in sight(frame, self.markers_px).items():
-            drawn_mm = drawn_corners_mm(self._pegs)[number][:, :2].astype(np.float32)
+        for number, now_px in sight(frame, self._watched_px).items():
+            drawn_mm = self._drawn_mm[number][:, :2].astype(np.float32)
             to_mm = cv2.getPerspectiveTransform(
-                self.markers_px[number].astype(np.float32), drawn_mm
+                self._watched_px[number].astype(np.float32), drawn_mm
             )
             now_mm = cv2.perspectiveTransform(now_px[None], to_mm)[0]
             shifts_mm.append(float(np.linalg.norm((now_mm - drawn_mm).mean(axis=0))))

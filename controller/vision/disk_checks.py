@@ -118,6 +118,8 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
     """Tell whether a disk is as low as it can be, with its peg through it."""
     layout, (disk, peg, below) = model.layout, seen.seat
     pile = [each for each in every if each.seat.peg == peg]
+    if not layout.has_pegs:
+        return _stands(model, seen, pile, sight)
     if layout.astray(peg, len(below), seen.shift) > 2:
         return False
     if any(disk in each.seat.below for each in pile):
@@ -133,6 +135,12 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
     if shift @ up > max(slide_px, 0.6 * rise_px):
         return False
     return not (_is_too_large(model, seen, every) or _hides_its_peg(model, seen, sight))
+
+
+def _stands(model: Model, seen: Measured, pile: Sequence[Measured], sight: CanvasView) -> bool:
+    """Tell whether a disk with no peg lies flat near its place, and well onto the one below."""
+    layout, (_, peg, below) = model.layout, seen.seat
+    return bool(layout.astray(peg, len(below), seen.shift) < 1.2)
 
 
 def _spills(model: Model, seen: Measured, sight: CanvasView) -> bool:

@@ -34,6 +34,8 @@ _BEFORE = np.r_[np.roll(_POINT[:LOOP], 1), LOOP, _POINT[LOOP:-1]]
 
 FIT_ERROR_PX = 4.0
 """How far from the truth clicks and lens distortion may have left a peg."""
+PEGLESS_PLAY = 0.14
+"""How far off its place a disk with no peg may stand, as a share of the places' spacing."""
 
 
 class Seat(NamedTuple):
@@ -159,10 +161,15 @@ class BoardGeometry:
     """Pegs x 3."""
     peg_length: float
     peg_radius: float
+    """It is 0 for a set with no pegs, whose `feet` are the places where its stacks belong."""
     thicknesses: Floats
     rounding: float
     radii: Floats
     """Disk 1 first."""
+
+    @property
+    def has_pegs(self) -> bool:
+        return self.peg_radius > 0
 
     @cached_property
     def thickness(self) -> float:
@@ -187,8 +194,8 @@ class BoardGeometry:
 
     @cached_property
     def play(self) -> float:
-        """How far off its peg's axis a disk may rest."""
-        return float(0.42 * self.radii[0])
+        """How far off its peg's axis, or off its place, a disk may rest."""
+        return float(0.42 * self.radii[0] if self.has_pegs else PEGLESS_PLAY * self.spacing)
 
     @cached_property
     def far_to_near(self) -> list[int]:

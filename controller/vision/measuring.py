@@ -48,6 +48,8 @@ class Measured:
     radius_error: float
     shift: Floats
     """From where a centred disk would be, in pixels."""
+    shift_error: Floats
+    """Its covariance."""
     stretch: float
     """How far the outline found is out of shape, as a share of its radius."""
     traced: float
@@ -126,6 +128,7 @@ def measure(
             radius=float(radii[index] + moves[index, 2]),
             radius_error=float(np.sqrt(covariance[index, 2, 2])),
             shift=moves[index, :2],
+            shift_error=covariance[index, :2, :2],
             stretch=float(np.hypot(*moves[index, 3:]) / (radii[index] * layout.px_per_unit)),
             traced=float(traced[index]),
             fills=_fills(sight.matches, painting.disk(each), lengths[index] @ visible[index]),

@@ -163,11 +163,9 @@ def _model_on(canvas: Canvas, image: Image, fit: Fit) -> Model:
 
     samples = tuple(_samples_of(seen, painting.disk(each)) for each in placed)
     around_feet = hull_mask(canvas.shape, *layout.circle(layout.feet, 1.15 * layout.radii[-1]))
-    palette = Palette(
-        disks=disk_swatches(samples),
-        board=Swatch.of(_samples_of(seen, around_feet & scenery & ~grown(painting.pegs(), 2))),
-        peg=Swatch.of(_samples_of(seen, painting.pegs())),
-    )
+    board = Swatch.of(_samples_of(seen, around_feet & scenery & ~grown(painting.pegs(), 2)))
+    peg = Swatch.of(_samples_of(seen, painting.pegs())) if layout.has_pegs else board
+    palette = Palette(disk_swatches(samples), board, peg)
     shown = replace(outlines, lengths=outlines.lengths * painting.shows(placed))
     if _one_colour(_alike(palette, samples)):
         levels = np.array([each.level for each in placed])

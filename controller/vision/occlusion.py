@@ -48,6 +48,8 @@ def covered_pegs(
 def unseen_pegs(model: Model, findings: Sequence[Finding], sight: CanvasView) -> set[int]:
     """Return the pegs whose sides do not show above their stacks. A hand can look like wood."""
     layout, unseen = model.layout, set()
+    if not layout.has_pegs:
+        return set()
     for peg in range(len(layout.feet)):
         low = sum(each.placed.peg == peg for each in findings) * layout.thickness
         high = min(low + 2 * layout.thickness, layout.peg_length - layout.thickness / 2)

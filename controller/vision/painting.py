@@ -37,8 +37,9 @@ class Painting:
             if stack:
                 fill_hull(self.labels, _hole(layout, stack[-1]), label := label + 1)
             self._peg_labels[peg] = label = label + 1
-            length = max(top, layout.peg_length)
-            fill_hull(self.labels, layout.rod(peg, top, length, layout.peg_radius), label)
+            if layout.has_pegs:
+                length = max(top, layout.peg_length)
+                fill_hull(self.labels, layout.rod(peg, top, length, layout.peg_radius), label)
         self.labels[~on_picture] = _OFF_PICTURE
         kernel = np.ones((3, 3), np.uint8)
         self._nearest = cv2.dilate(self.labels, kernel)

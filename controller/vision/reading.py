@@ -1,6 +1,7 @@
 """What the camera made of one picture."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
@@ -31,7 +32,26 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True)
+class DiskPlace:
+    """Where a disk stands on the paper mat: the line of sight through its centre."""
+
+    on_paper_mm: tuple[float, float]
+    """Where that line meets the paper, measured from the marked place along the mat's axes."""
+    per_height: tuple[float, float]
+    """How far the line moves along those axes as it rises by a millimetre."""
+    error_mm: float
+    """One standard deviation of `offset_mm`, in the direction that is least sure."""
+
+    def offset_mm(self, height_mm: float) -> tuple[float, float]:
+        """Return how far the disk is from its marked place, if its middle is at this height."""
+        (x_mm, y_mm), (along_x, along_y) = self.on_paper_mm, self.per_height
+        return x_mm + along_x * height_mm, y_mm + along_y * height_mm
+
+
+@dataclass(frozen=True)
 class Reading:
+    """The position in one picture, or the reason why there is none."""
+
     reason: Reason
     message: str
     stacks: Stacks | None = None
@@ -43,6 +63,8 @@ class Reading:
     or not, and as sure as a settled position."""
     unless_hidden: "Reading | None" = None
     """If a disk may be missing or under a larger one: the reading, for whoever knows that it is not."""
+    places: Mapping[int, DiskPlace] = field(default_factory=dict, compare=False)
+    """On the paper mat, where each disk of `stacks` stands. It is empty for any other board."""
 
     @property
     def state(self) -> Stacks | None:

@@ -32,6 +32,7 @@ _COLOUR_ENDS = 0.6
 a disk that looks a few pixels larger or smaller than the first picture led one to expect."""
 _LEAST_EDGE_PX = 6
 """A level whose best option explains less is taken to be empty."""
+_FURTHEST_SHIFT_PX = 16
 _RUNS_KEPT = 16
 _KEPT_PER_LEVEL = 12
 
@@ -249,7 +250,8 @@ def _prepared(
     centres = layout.on_axis(peg, level * np.array(under) + layout.thicknesses / 2)
     exact = layout.outline(centres, layout.radii, layout.thicknesses)
     outlines = outline_through(exact.points.astype(np.float32))
-    grid = np.mgrid[-16:17, -16:17].reshape(2, -1).T
+    reach = _FURTHEST_SHIFT_PX * (1 if layout.has_pegs else 2)
+    grid = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
     grid = grid[grid.sum(axis=1) % 2 == 0]
     astray = layout.astray(peg, level, grid).astype(np.float32)
     shifts = grid[astray <= 1]

@@ -17,6 +17,7 @@ from controller.vision.edges import DIRECTIONS, direction_of
 from controller.vision.geometry import (
     LOOP,
     NEAR,
+    PEGLESS_PLAY,
     RIM,
     BoardGeometry,
     Floats,
@@ -29,8 +30,9 @@ from controller.vision.geometry import (
 )
 from controller.vision.teach.evidence import BY_CHANCE, HIDDEN_PEG_COST, Evidence, credit
 
-_STRIDE, _REACH = 2, 5
-_SHIFTS = _STRIDE * np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1][::-1].reshape(2, -1).T
+_STRIDE = 2
+_REACH, _PEGLESS_REACH = 5, 8
+"""How many strides from its expected place a disk is looked for."""
 _SMALLEST = 0.07 * 1.08 ** np.arange(27)
 """The radii tried for disk 1, as shares of the pegs' spacing."""
 _FIRST_STEPS = np.array([0.05, 0.1, 0.15, 0.21, 0.27, 0.34, 0.42, 0.52])
@@ -81,14 +83,18 @@ def _oddness(stoutness: Floats) -> Floats:
 
 
 class Search:
-    def __init__(self, evidence: Evidence) -> None:
+    """The search of one picture."""
+
+    def __init__(self, evidence: Evidence, *, has_pegs: bool) -> None:
         self._evidence, self._stacks = evidence, evidence.stacks
+        reach = _REACH if has_pegs else _PEGLESS_REACH
+        self._shifts = _STRIDE * (np.indices((2 * reach + 1,) * 2)[::-1].reshape(2, -1).T - reach)
         # The edges under every shift of every pixel, so that one look-up tries all the shifts.
         left, top, width, height = cv2.boundingRect(evidence.near_disks.view(np.uint8))
         window = slice(top, top + height, _STRIDE), slice(left, left + width, _STRIDE)
         maps = [cv2.GaussianBlur(each, (3, 3), 0.6)[window] for each in evidence.worth]
-        padded = np.pad(np.array(maps), ((0, 0), (_REACH,) * 2, (_REACH,) * 2))
-        windows = sliding_window_view(padded, (2 * _REACH + 1,) * 2, (1, 2))
+        padded = np.pad(np.array(maps), ((0, 0), (reach,) * 2, (reach,) * 2))
+        windows = sliding_window_view(padded, (2 * reach + 1,) * 2, (1, 2))
         self._table = windows.reshape(*windows.shape[:3], -1)
         self._corner = np.array([left, top])
 
@@ -120,7 +126,8 @@ class Search:
             ends = pegs.camera.project(np.stack([pegs.feet, pegs.feet + np.array([0, 0, 1])]))
             rise_px = np.linalg.norm(ends[1] - ends[0], axis=1).max()
             thinnest = 0.035 * pegs.spacing
-            thickest = max(thinnest, min(0.3 * pegs.spacing, 1.05 * pegs.peg_length / tallest))
+            room = 1.05 * pegs.peg_length if pegs.has_pegs else 1.5 * pegs.spacing
+            thickest = max(thinnest, min(0.3 * pegs.spacing, room / tallest))
             count = int(np.clip((thickest - thinnest) * rise_px * tallest / 6, 4, 16))
             thicknesses = np.linspace(thinnest, thickest, count)
             if pegs.thicknesses.size:
@@ -154,7 +161,14 @@ class Search:
         )
         # Some of a shift is the error of a click, and the next disk on the peg shares that.
         on_top = level + 1 == len(self._stacks[peg])
-        drift = np.zeros((len(radii), 2)) if on_top else 0.5 * beam.shifts[:, -2:].mean(axis=1)
+        drift: Floats = np.zeros((len(radii), 2))
+        usual_slide = 0.8 * layouts[0].peg_radius
+        if not layouts[0].has_pegs:
+            # With no peg, the top disk may be anywhere near the place, and the rest are under it.
+            usual_slide = PEGLESS_PLAY * layouts[0].spacing / (1 if on_top else 3)
+            drift = drift if on_top else beam.shifts[:, -1]
+        elif not on_top:
+            drift = 0.5 * beam.shifts[:, -2:].mean(axis=1)
         outline = outline_through((points + drift[:, None, None]).astype(np.float32))
 
         # A disk's near edge is well clear of the one above it, or it is that same edge again.
@@ -163,10 +177,10 @@ class Search:
         covered = beam.outermost[:, None, peg][..., _SILHOUETTE_OF, :]
         covered = covered + outline.normals * np.where(NEAR, apart[:, None, None], 2)[..., None]
         earned = self._earned(outline, None if on_top else covered)
-        earned -= _cost_of_shifts(camera, centres, 0.8 * layouts[0].peg_radius)[:, None]
+        earned -= _cost_of_shifts(self._shifts, camera, centres, usual_slide)[:, None]
         if beam.radii.shape[1] > 1:  # Two disks have set the step in size.
             earned -= _UNEVEN_PX[:, None] ** 2
-        shifts = _SHIFTS[earned.argmax(axis=-1)]
+        shifts = self._shifts[earned.argmax(axis=-1)]
         gain = credit(earned.max(axis=-1), radii * layouts[0].px_per_unit)
         gain -= _oddness(beam.thickness[:, None] / radii)
         parents = np.arange(len(radii)).repeat(radii.shape[1])
@@ -189,7 +203,7 @@ class Search:
         worth -= np.where(RIM, BY_CHANCE // 2, BY_CHANCE).astype(np.int8)[:, None]
         if covered is not None:
             clear = ((outline.points - covered) * outline.normals).sum(-1)
-            along = outline.normals.reshape(-1, 2) @ _SHIFTS.T.astype(np.float32)
+            along = outline.normals.reshape(-1, 2) @ self._shifts.T.astype(np.float32)
             worth *= along.reshape(worth.shape) > (-clear[..., None]).astype(np.float32)
         earned = outline.lengths[..., None, :] @ worth.astype(np.float32)
         return np.asarray(earned[..., 0, :] / 50)
@@ -211,10 +225,10 @@ def _next_radii(beam: _Beam, pixel: float) -> Floats:
     return np.asarray(last + np.maximum(step, 0.035 * last))
 
 
-def _cost_of_shifts(camera: Pinhole, centres: Floats, usual_slide: float) -> Floats:
+def _cost_of_shifts(shifts: Ints, camera: Pinhole, centres: Floats, usual_slide: float) -> Floats:
     """A disk slides freely in the board's plane, but only so far."""
     seen = camera.project(centres[:, None] + np.diag([usual_slide, usual_slide, 0]))
     slides = seen[:, :2] - seen[:, 2:]
     spread = np.linalg.inv(np.swapaxes(slides, 1, 2) @ slides + 6 * np.eye(2))
-    squared = ((_SHIFTS @ spread) * _SHIFTS).sum(axis=-1)
+    squared = ((shifts @ spread) * shifts).sum(axis=-1)
     return np.asarray(1.5 * squared + 0.3 * squared**2)

@@ -44,6 +44,8 @@ class Evidence:
 
     def peg_hidden_px(self, layout: BoardGeometry, thickness: Floats) -> Floats:
         """For each thickness of disk, how much of the pegs above their stacks is not peg."""
+        if not layout.has_pegs:
+            return np.zeros(len(thickness))
         tops = np.multiply.outer(thickness, list(map(len, self.stacks)))
         along = np.linspace(0.05, 0.9, 24)
         heights = tops[..., None] + np.maximum(layout.peg_length - tops, 0)[..., None] * along

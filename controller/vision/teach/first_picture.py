@@ -39,7 +39,7 @@ def fit_layout(image: Image, stacks: Stacks, clicks: Clicks) -> Fit:
         for misfit, viewpoint in options
         if misfit < 2 * options[0][0] + 30
     ]
-    fitter, search = _Fitter(clicks, canvas, evidence), Search(evidence)
+    fitter, search = _Fitter(clicks, canvas, evidence), Search(evidence, has_pegs=clicks.has_pegs)
     guesses = search.guesses(views, _GUESSES_FITTED)
     best = fitter.winner([fitter.start(options[each.viewpoint][1], each) for each in guesses])
 
@@ -114,7 +114,10 @@ class _Fitter:
         hidden_px = self._evidence.peg_hidden_px(layout, np.array([layout.thickness]))[0]
         unlikely = (fit.implausibility(fit.vector[None]) ** 2).sum()
         # A tower as neat as a snug set's is no accident.
-        unlikely += 4 * len(placed) * np.log(np.mean((fit.slides * self._canvas.scale) ** 2) + 0.5)
+        slides_px = fit.slides.reshape(-1, 2) * self._canvas.scale
+        if not layout.has_pegs:
+            slides_px = slides_px - slides_px.mean(axis=0)
+        unlikely += 4 * len(placed) * np.log(np.mean(slides_px**2) + 0.5)
         # A disk that shows far less than its fellows is likely the rim or the shadow of another.
         unlikely += 200 * np.maximum(0.75 - fit.gaps, 0).sum()
         explained = self._evidence.explained(outline, layout.radii * self._canvas.scale)

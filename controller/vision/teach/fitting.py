@@ -7,7 +7,16 @@ from typing import Self
 
 import numpy as np
 
-from controller.vision.geometry import NEAR, RIM, BoardGeometry, Floats, Pinhole, Seat, disk_points
+from controller.vision.geometry import (
+    NEAR,
+    PEGLESS_PLAY,
+    RIM,
+    BoardGeometry,
+    Floats,
+    Pinhole,
+    Seat,
+    disk_points,
+)
 from controller.vision.teach.perspective import CAMERA_UNKNOWNS, Clicks, nudges, steps_downhill
 
 _OWN = 5
@@ -44,8 +53,10 @@ class Fit:
     @cached_property
     def layout(self) -> BoardGeometry:
         rounding, thicknesses, radii, _ = self._parts(self.vector)
+        pegs = self.clicks.layout(self.vector, self.peg_radius)
         return replace(
-            self.clicks.layout(self.vector, self.peg_radius),
+            pegs,
+            peg_length=pegs.peg_length if pegs.has_pegs else float(thicknesses.sum()),
             thicknesses=thicknesses,
             rounding=float(np.clip(rounding[0] / 10, 0, 1)),
             radii=radii,
@@ -112,15 +123,13 @@ class Fit:
     def implausibility(self, vectors: Floats) -> Floats:
         """What is known of all such toys, in deviations: sizes grow steadily, holes are small."""
         rounding, thicknesses, radii, slides = self._parts(vectors)
-        smallest, largest = radii[:, :1], radii[:, -1:]
+        largest = radii[:, -1:]
         stoutness = np.log(np.maximum(thicknesses / largest, 1e-3))
         usual = stoutness.mean(axis=1, keepdims=True)
-        play = np.clip(self.peg_radius, 0.2 * smallest, 0.33 * smallest)
         return np.hstack(
             [
                 self.clicks.misfit(vectors),
-                slides / (0.55 * play),
-                np.maximum(np.hypot(slides[:, ::2], slides[:, 1::2]) / play - 1, 0) * 8,
+                *self._odd_slides(slides, radii[:, :1]),
                 np.diff(radii, n=2) / (0.025 * largest),
                 np.minimum(np.diff(radii) / largest - 0.04, 0) / 0.005,
                 (usual - np.log(0.38)) / 0.25,
@@ -130,6 +139,18 @@ class Fit:
                 (rounding - np.clip(rounding, 0, 10)) * 5,
             ]
         )
+
+    def _odd_slides(self, slides: Floats, smallest: Floats) -> list[Floats]:
+        """Return how unusual the slides are, in deviations, given the smallest disk's radius."""
+        if self.clicks.has_pegs:
+            play = np.clip(self.peg_radius, 0.2 * smallest, 0.33 * smallest)
+            beyond = np.maximum(np.hypot(slides[:, ::2], slides[:, 1::2]) / play - 1, 0)
+            return [slides / (0.55 * play), beyond * 8]
+        # A stack may stand well off its place, but in the first picture it is a fairly neat one.
+        usual = PEGLESS_PLAY * self.clicks.spacing_px / 2
+        first, each = self.seats[: self.disks], slides.reshape(len(slides), -1, 2)
+        steps = [each[:, s.disk - 1] - each[:, s.below[-1] - 1] for s in first if s.below]
+        return [slides / usual, *(step / (usual / 3) for step in steps)]
 
     @property
     def _to_own(self) -> Floats:

@@ -9,6 +9,8 @@ from calibration.messages import Message, sentences
 from controller.errors import InputError
 from controller.vision.board import Board
 from controller.vision.disk_checks import Doubt
+from controller.vision.geometry import Floats
+from controller.vision.mat import find_mat
 from controller.vision.model import model_of
 from controller.vision.reading import Image, Stacks
 from controller.vision.teach.counting import check_count
@@ -57,8 +59,8 @@ def _learned(pictures: _Pictures, pegs_px: _PegsPx, *, count: bool) -> tuple[Boa
     same_size = [i for i, (image, _) in enumerate(pictures) if image.shape == pictures[0][0].shape]
     for first in same_size[:_PICTURES_FITTED]:
         image, stacks = pictures[first]
-        clicks = Clicks.made(points, image.shape[1::-1], np.array(list(map(bool, stacks))))
         try:
+            clicks = _clicks_in(image, stacks, points)
             board = _first_board(image, stacks, clicks, first, count=count)
         except InputError as failure:
             failures.append(failure)
@@ -69,6 +71,23 @@ def _learned(pictures: _Pictures, pegs_px: _PegsPx, *, count: bool) -> tuple[Boa
     if not attempts:
         raise failures[0]
     return min(attempts, key=lambda attempt: len(attempt[1]))
+
+
+def _clicks_in(image: Image, stacks: Stacks, points: Floats) -> Clicks:
+    """Return the places that the mat's markers give, or with no mat, the person's clicks."""
+    if (mat := find_mat(image)) is None:
+        return Clicks.made(points, image.shape[1::-1], np.array(list(map(bool, stacks))))
+    clicks = Clicks.on_mat(mat)
+    if len(points) != len(clicks.points) or (
+        np.linalg.norm(points[:, 0] - clicks.points[:, 0], axis=1).max() > clicks.spacing_px / 2
+    ):
+        raise InputError(
+            Message(
+                "The paper mat is in view, but the clicks are not on its places A, B and C. Click "
+                "those in order. To use a toy with pegs, take the mat away."
+            )
+        )
+    return clicks
 
 
 def _first_board(image: Image, stacks: Stacks, clicks: Clicks, index: int, *, count: bool) -> Board:

@@ -15,6 +15,7 @@ from calibration.messages import Message
 from controller.errors import InputError
 from controller.vision.canvas import Canvas
 from controller.vision.geometry import BoardGeometry, Floats, Mask, Pinhole
+from controller.vision.mat import MatCamera
 from controller.vision.teach.evidence import Evidence
 
 _ELEVATIONS_DEG = (5, 12, 19, 26, 33, 41, 50, 60, 70, 79, 87)
@@ -27,6 +28,8 @@ _CLICK_ERROR = 0.004
 # and then x and y of each foot.
 _FOCAL, _ROTATION, _LENGTH, _FEET = 0, slice(1, 5), 5, 6
 CAMERA_UNKNOWNS = _LENGTH
+_MEASURED_ERRORS = np.array([0.03, *[0.004] * 4])
+"""How far the focal length and the quaternion may be from what the mat's markers say."""
 
 
 def _rotation(quaternion: Floats) -> Floats:
@@ -44,6 +47,24 @@ class Clicks:
     errors: Floats
     """Pegs x (foot, tip) x (along the peg, across it): how far off each may be."""
     size: tuple[int, ...]
+    has_pegs: bool = True
+    """Without pegs, each pair of clicks is an imaginary peg on the place of a stack."""
+    mat: MatCamera | None = None
+
+    @classmethod
+    def on_mat(cls, mat: MatCamera) -> Self:
+        """Return the clicks that the mat's markers give, with the camera that they give."""
+        points = mat.uprights_px()
+        errors = np.full(points.shape, _CLICK_ERROR * max(mat.size_px) / 4)
+        return cls(points, errors, mat.size_px, has_pegs=False, mat=mat)
+
+    @cached_property
+    def measured_camera(self) -> Floats:
+        """The start of a viewpoint, as the mat's markers give it. It is empty with no mat."""
+        if self.mat is None:
+            return np.empty(0)
+        quaternion = Rotation.from_matrix(self.mat.rotation).as_quat()
+        return np.hstack([np.log(self.mat.focal_px), quaternion])
 
     @classmethod
     def made(cls, points: Floats, size: tuple[int, ...], foot_hidden: Mask) -> Self:
@@ -106,7 +127,9 @@ class Clicks:
         ends = np.stack([camera.project(feet), camera.project(tips)], axis=-2)
         off = (ends - self.points) @ np.swapaxes(self.axes, 1, 2) / self.errors
         lens = (viewpoints[..., _FOCAL, None] - np.log(max(self.size))) / _FOCAL_SPREAD
-        return np.concatenate([off.reshape(*off.shape[:-3], -1), lens], axis=-1)
+        known = len(self.measured_camera)
+        strayed = (viewpoints[..., :known] - self.measured_camera) / _MEASURED_ERRORS[:known]
+        return np.concatenate([off.reshape(*off.shape[:-3], -1), strayed, lens], axis=-1)
 
 
 def nudges(unknowns: int) -> Floats:
@@ -130,13 +153,17 @@ def steps_downhill(misfit: Floats, nudged: Floats) -> Floats:
 def viewpoints(clicks: Clicks) -> list[tuple[float, Floats]]:
     """Each elevation's best viewpoint, with its squared misfit, the best first."""
     elevations = np.radians(_ELEVATIONS_DEG)
+    found = np.array([_rough_viewpoint(clicks, elevation) for elevation in elevations])
+    if clicks.mat:
+        found = np.r_[clicks.measured_camera, found[0, _LENGTH], 0 * found[0, _FEET:]][None]
 
     def misfit(batch: Floats) -> Floats:
+        if clicks.mat:
+            return clicks.misfit(batch)
         eye = clicks.camera(batch).eye
         seen_from = np.arctan2(eye[..., 2], np.hypot(eye[..., 0], eye[..., 1]))
         return np.dstack([clicks.misfit(batch), (seen_from - elevations[:, None]) / 0.02])
 
-    found = np.array([_rough_viewpoint(clicks, elevation) for elevation in elevations])
     probes = np.vstack([np.zeros(clicks.unknowns), np.diag(nudges(clicks.unknowns))])
     for _ in range(12):
         values = misfit(found[:, None] + probes)
@@ -165,6 +192,8 @@ def snap_to_pegs(
     clicks: Clicks, layout: BoardGeometry, canvas: Canvas, evidence: Evidence
 ) -> tuple[Clicks, float]:
     """Centre the clicks between the sides of their pegs, and measure the pegs' radius."""
+    if not clicks.has_pegs:
+        return clicks, 0.0
     layout = layout.warped(canvas.affine)
     radii = layout.spacing * np.arange(0.02, 0.13, 0.003)
     slides = np.linspace(-2.5, 2.5, 17)

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from calibration.messages import Message
 from calibration.rig.file import RigFile
+from calibration.rig.schema import required
 from calibration.so101.gripper import GAUGE_RING_MM
 from controller.control.interlock import Stop
 from controller.errors import DeviceError, InputError
@@ -25,6 +26,7 @@ from controller.simulation.prompter import SimPrompter
 from controller.simulation.scenario import Scenario, measured_rig
 from controller.station.arm_families import family_of
 from controller.station.station import StandIns, Station, fresh_frame
+from controller.vision.mat import mat_clicks
 from firmware_protocol.errors import LinkError
 from sim.faults.schedule import strike_as_scheduled
 from sim.in_process import SimCamera, SimClock, SimLink
@@ -69,7 +71,11 @@ def calibrated_rig(scenario: Scenario, path: Path) -> RigFile:
         world.arrange(whole_tower)
         station.clock.sleep(1.0)
         picture = fresh_frame(station, station.connect_camera())
-        return with_taught_vision(rig_file, [(picture, whole_tower)], person.click_pegs())
+        puzzle = required(rig_file.rig.puzzle, "puzzle")
+        clicks = mat_clicks(picture, puzzle.peg_length_mm) if puzzle.mat else person.click_pegs()
+        if clicks is None:
+            raise DeviceError(Message("The simulated camera cannot see the mat's markers."))
+        return with_taught_vision(rig_file, [(picture, whole_tower)], clicks)
 
 
 def playing_world(scenario: Scenario, record: Callable[[TruthEvent], None]) -> World:

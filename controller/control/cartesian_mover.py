@@ -6,7 +6,7 @@ from calibration.cartesian.commands import Command, Release
 from calibration.geometry import Vector
 from calibration.messages import Message
 from controller.control.cartesian_loop import CartesianLoop
-from controller.control.mover import Handling, Posture
+from controller.control.mover import Handling, Posture, TopLocator, on_its_axis
 from controller.motion.cartesian_planner import CartesianPlanner, CartesianStep, is_there
 from controller.motion.pace import Pace
 from controller.motion.steps import Action
@@ -26,6 +26,7 @@ class CartesianMover:
         self.loop = loop
         self.planner = planner
         self.action: Action | None = None
+        self.locate_top: TopLocator = on_its_axis
         self._disk: int | None = None
         """The last that was gone for. None if an earlier program may have left the tool on."""
         self._rest_mm = planner.layout.way_to_rest(planner.layout.over(0))[-1]
@@ -63,12 +64,16 @@ class CartesianMover:
         self._has_missed = True
 
     def make(self, state: State, move: Move) -> Handling:
+        offset_mm = self.locate_top(state, move.source)
+        planner = None if offset_mm is None else self.planner.reaching_for(move.source, offset_mm)
+        if planner is None:
+            return Handling.NOT_GRIPPED
         self._count_failure(is_retry := self._last_try == (state, move))
         self._get_ready()
         self._disk = move.disk
         if self.holds_disk:  # The camera has found every disk on the board, so it does not.
             self.loop.carry_out(Release(self.planner.layout.open_gap_mm(move.disk)))
-        planner = self.planner.searching(move.source, self._failures if is_retry else 0)
+        planner = planner.searching(move.source, self._failures if is_retry else 0)
         self._take(planner.steps(state, move, self.loop.point_mm))
         self._last_try = state, move
         return Handling.PLACED
@@ -117,7 +122,7 @@ class CartesianMover:
         loop, layout = self.loop, self.planner.layout
         self.action = None
         loop.energize()
-        place = layout.place_of(loop.point_mm)
+        place = None if layout.puzzle.mat else layout.place_of(loop.point_mm)
         threaded = place is not None and place[1] < layout.puzzle.peg_length_mm - _THREADED_MM
         if threaded and (self.holds_disk or self._disk is None):
             disk = self._disk or len(layout.puzzle.disk_diameters_mm)

@@ -10,7 +10,7 @@ from calibration.errors import UnreachableError
 from calibration.geometry import Vector
 from calibration.so101.kinematics import JAW
 from controller.control.joint_loop import ARM_JOINTS, JAW_JOINT, JointLoop
-from controller.control.mover import Handling, Posture
+from controller.control.mover import Handling, Posture, TopLocator, on_its_axis
 from controller.motion import paths
 from controller.motion.joint_planner import SQUEEZE_DEG, JointPlanner, Step
 from controller.motion.pace import Pace
@@ -41,6 +41,7 @@ class JointMover:
         self.planner = planner
         self.twists = Twists.for_layout(planner.layout)
         self.action: Action | None = None
+        self.locate_top: TopLocator = on_its_axis
         self.attempts = 0
         self.searches = 0
         """How often a disk has met a tip and been tried again beside it."""
@@ -68,8 +69,11 @@ class JointMover:
     def make(self, state: State, move: Move) -> Handling:
         """Makes a move, and ends with the gripper open above the tips however it went."""
         self.planner = replace(self.planner, twist_deg=self.twists.next_deg(move.disk))
-        loop, planner = self.loop, self.planner
-        self.action = None
+        loop, self.action = self.loop, None
+        offset_mm = self.locate_top(state, move.source)
+        planner = None if offset_mm is None else self.planner.reaching_for(state, move, offset_mm)
+        if planner is None:
+            return Handling.NOT_GRIPPED
         loop.energize()
         self.attempts += 1
         self.hanging_mm = 0.0
@@ -79,7 +83,7 @@ class JointMover:
             self.action = Action.APPROACH
             loop.follow(planner.reach_over(loop.target_deg, planner.over_source_deg(move)))
             loop.arrive(OVER_PEG_TOLERANCE_DEG)
-        return self._ended(self._pick(state, move) or self._place(state, move))
+        return self._ended(self._pick(planner, state, move) or self._place(state, move))
 
     def set_down(self, stacks: State, disk: int, peg: int) -> Handling:
         loop, move = self.loop, Move(disk, peg, peg)
@@ -143,10 +147,10 @@ class JointMover:
         self.action, self._hovering, self._may_hold = None, True, False
         return handling
 
-    def _pick(self, state: State, move: Move) -> Handling | None:
+    def _pick(self, planner: JointPlanner, state: State, move: Move) -> Handling | None:
         """Ends with the disk over the target, unless it says what went wrong."""
         loop = self.loop
-        approach, grip, carry = self.planner.pick(state, move, loop.target_deg)
+        approach, grip, carry = planner.pick(state, move, loop.target_deg)
         self._take(approach, grip)
         loop.wait_until(lambda: loop.is_still(JAW_JOINT), 1.0)
         if self._holds(move):
@@ -161,7 +165,7 @@ class JointMover:
                 loop.arrive(OVER_PEG_TOLERANCE_DEG)
                 return None
         if self._holds_wider(move) and len(state[move.source]) > 1:
-            loop.follow(self.planner.widening(state, move, loop.target_deg))
+            loop.follow(planner.widening(state, move, loop.target_deg))
         elif self.action is Action.GRIP:
             loop.follow(grip.trajectory_deg[::-1])
         else:
@@ -189,6 +193,8 @@ class JointMover:
 
     def _find_tip(self, move: Move) -> JointPlanner | None:
         """Gets the disk started on its peg without forcing it. Returns the aim that did it."""
+        if self.planner.layout.puzzle.mat:  # There is no tip to miss.
+            return self.planner
         loop, search = self.loop, self._searches[move.target]
         for attempt, steps in enumerate(search.tries()):
             if not self._holds(move):

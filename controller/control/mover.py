@@ -1,12 +1,23 @@
 """What the show asks of whatever carries out moves, whichever arm that is."""
 
+from collections.abc import Callable
 from enum import Enum, StrEnum, auto
-from typing import Protocol
+from typing import Protocol, TypeAlias
+
+import numpy as np
 
 from calibration.geometry import Vector
 from controller.motion.pace import Pace
 from controller.motion.steps import Action
 from controller.puzzle import Move, State
+
+TopLocator: TypeAlias = Callable[[State, int], Vector | None]
+"""Gives the way from a peg's axis to its top disk's centre, or None if that cannot be told."""
+
+
+def on_its_axis(stacks: State, peg: int) -> Vector:
+    """Locates a disk that a peg keeps near enough to its axis for the gripper."""
+    return np.zeros(3)
 
 
 class Handling(Enum):
@@ -36,6 +47,8 @@ class Mover(Protocol):
 
     action: Action | None
     """The step under way. If a move is cut short, it stays until the next call."""
+    locate_top: TopLocator
+    """Says where to grip. It may park the arm to look."""
 
     @property
     def feet_mm(self) -> list[Vector]:

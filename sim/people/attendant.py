@@ -18,10 +18,11 @@ _STILL = 1.0
 
 
 class Attendant:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, *, comes_unasked: bool = True) -> None:
         self.way_is_clear = False
         """Whether the attendant has answered the arm's last request for a go-ahead."""
         self._world = world
+        self._comes_unasked = comes_unasked
         self._rng = world.noise("attendant")
         self._requests: list[tuple[int, int]] = []
         self._called_at_grip: int | None = None
@@ -60,9 +61,10 @@ class Attendant:
             yield from world.pause(0.1)
             if np.abs(world.robot.joints - before).max() > _STILL or self._is_somebody_there():
                 before, since_s = world.robot.joints, world.time_s
-            minds_jaws = (
-                world.contacts.held is not None and self._called_at_grip != world.truth_log.grips
-            )
+            is_called = self._called_at_grip == world.truth_log.grips
+            if not (is_called or self._comes_unasked):
+                continue
+            minds_jaws = world.contacts.held is not None and not is_called
             patience_s = _PATIENCE_WITH_JAWS_S if minds_jaws else _PATIENCE_S
             if world.time_s - since_s >= patience_s and world.time_s - tidied_s >= _PATIENCE_S:
                 tidied_s = world.time_s

@@ -1,7 +1,7 @@
 """Drops or lodges a disk in one move of a game, with nobody there, and counts what is put right.
 
 python -m tests.benchmarks.recovery [--faults drop lodge] [--seeds 9001 ...] [--trials 20]
-    [--arm so101] [--world physics] [--board kit] [--fence]
+    [--arm so101] [--world physics] [--board kit] [--no-fence]
 
 Each seed is another station, taught afresh. `--trials` is the number of each fault on each.
 """
@@ -22,13 +22,13 @@ from sim.machines import MACHINES
 from tests.support.mishaps import trial
 
 LEAST_SHARE = 0.85
-FENCE_MM = 14.0
 
 
 def scenario_for(seed, options):
     disks = len(MACHINES[options.arm].board.disk_diameters_mm) if options.arm in MACHINES else 5
     setup = setup_for(seed, options.board, tower(disks, 0, 3), options.arm)
-    setup = replace(setup, design=replace(setup.design, fence_mm=FENCE_MM * options.fence))
+    if options.no_fence:
+        setup = replace(setup, design=replace(setup.design, fence_mm=0))
     return Scenario(setup, tower(disks, 0, 3), options.board, physics=options.world == "physics")
 
 
@@ -40,7 +40,7 @@ def main():
     parser.add_argument("--arm", default="so101")
     parser.add_argument("--world", choices=["simple", "physics"], default="physics")
     parser.add_argument("--board", default="kit")
-    parser.add_argument("--fence", action="store_true")
+    parser.add_argument("--no-fence", action="store_true")
     options = parser.parse_args()
 
     results, collisions, false_moves = {fault: Counter() for fault in options.faults}, 0, 0

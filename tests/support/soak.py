@@ -1,11 +1,14 @@
 """An exhibit left to itself among faults, with every claim it makes judged against the truth."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import partial
+from unittest import mock
 
 from controller.motion.pace import Pace
 from controller.simulation.station import playing_world, station_in
 from controller.station.build_show import ready_exhibit
+from sim.people.attendant import Attendant
 
 NEEDING_A_PERSON = {"drop", "lodge", "double-pick", "illegal-stack"}
 KINDS_OF_FAILURE = ("false move", "wrong reading", "hang", "collision", "needless person")
@@ -19,14 +22,21 @@ class HangError(Exception):
 @dataclass
 class Findings:
     moves: int = 0
+    seconds: float = 0.0
     readings: int = 0
     faults: Counter = field(default_factory=Counter)
     said: Counter = field(default_factory=Counter)
     excused_contacts: Counter = field(default_factory=Counter)
     help_after: Counter = field(default_factory=Counter)
-    """By the faults that had struck in this move or the one before."""
+    """The calls for a person, by the faults in this move or the one before, and the reason given."""
     failures: list = field(default_factory=list)
-    """Each a kind, a simulated time and the particulars."""
+    """Each a kind, a seed, a simulated time and the particulars."""
+
+    def add(self, other):
+        """Adds the findings of another run, given as a dictionary."""
+        for name in (each.name for each in fields(self)):
+            mine = getattr(self, name)
+            setattr(self, name, mine + type(mine)(other[name]))
 
     def count(self, kind):
         return sum(failure[0] == kind for failure in self.failures)
@@ -41,7 +51,10 @@ class Soak:
         self._seated, self._faults, self._earlier_faults = [], [], []
         self._moves_wanted = self._last_move_s = 0
         self.world = playing_world(scenario, self._witness)
-        self.station = station_in(self.world, rig_file, attended=True)
+        # Somebody who tidied up unasked would hide the calls that are to be counted.
+        only_when_called = partial(Attendant, comes_unasked=False)
+        with mock.patch("controller.simulation.station.Attendant", only_when_called):
+            self.station = station_in(self.world, rig_file, attended=True)
 
     def run(self, moves, pace=Pace.FAST, wrap=lambda listener: listener):
         self._moves_wanted = moves
@@ -60,8 +73,9 @@ class Soak:
         raise HangError
 
     def _fail(self, kind, *particulars):
+        when = f"seed {self.world.setup.seed}", f"{self.world.time_s:.1f} s"
         faults = self._earlier_faults + self._faults
-        self.findings.failures.append((kind, round(self.world.time_s, 1), *particulars, faults))
+        self.findings.failures.append((kind, *when, *particulars, faults))
 
     def _witness(self, event):
         self._log(f"truth {event}")
@@ -84,7 +98,8 @@ class Soak:
             self._judge_move(event.details)
         elif event.name in ("help", "go-ahead"):
             faults = {*self._earlier_faults, *self._faults}
-            self.findings.help_after["+".join(sorted(faults & NEEDING_A_PERSON or faults))] += 1
+            why = event.details.get("why", event.details["cause"])
+            self.findings.help_after[f"{'+'.join(sorted(faults))}: {why}"] += 1
             if not faults & NEEDING_A_PERSON:
                 self._fail("needless person", event.message)
 
@@ -103,7 +118,7 @@ class Soak:
             self._fail("false move", move["disk"], move["to"], list(self._seated))
         self._seated.clear()
         self._earlier_faults, self._faults = self._faults, []
-        self._last_move_s = self.world.time_s
+        self._last_move_s = self.findings.seconds = self.world.time_s
         self.findings.moves += 1
         self._on_move(self.findings.moves)
         if self.findings.moves >= self._moves_wanted:

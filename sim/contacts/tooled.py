@@ -77,7 +77,8 @@ class ToolContacts(RuledDisks):
         corners_mm = self.shape.corners_mm(self._pushed(stance.tool), self._gap_mm)
         lowest_mm = float(corners_mm[:, 2].min())
         if lowest_mm <= self._board.tip_mm:
-            self._meet_disks(stance.tool, lowest_mm)
+            with self._stacks_sliding(self._strikes):
+                self._meet_disks(stance.tool, lowest_mm)
             self._meet_floor(corners_mm)
             pose = self._pushed(stance.tool)
             self._strikes |= self.shape.pegs_struck(self._board, pose, self._gap_mm)
@@ -154,7 +155,11 @@ class ToolContacts(RuledDisks):
         board, before_mm, was_above = self._board, disk.centre_mm, self._is_above_tips(disk)
         disk.pose, self._on_tip = pose.dot(self._in_hand), False
         peg, off_axis_mm = board.nearest_peg(disk.centre_mm)
-        if self._off_the_table:
+        if board.design.is_mat:
+            disk.peg = self._place_under(disk, self._give_mm + _GRIP_GIVE_MM, self._strikes)
+            if disk.peg is not None:
+                self._slide_along_peg(disk, disk.peg, pose)
+        elif self._off_the_table:
             self._strikes |= self._carry_off_the_table(disk, self._give_mm + _GRIP_GIVE_MM)
         elif self._is_above_tips(disk):
             disk.peg = None

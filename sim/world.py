@@ -22,7 +22,6 @@ from sim.robot import MachineRobot, Robot
 from sim.scene import Block, Scene
 from sim.snapshot import Moment
 from sim.so101_robot import So101Robot
-from sim.transforms import placed, within_ball
 from sim.truth_log import Event, Stacks, TruthLog
 from sim.wire import Wire
 
@@ -121,7 +120,7 @@ class World:
         self.truth_log.note(self.time_s, event, **details)
 
     def arrange(self, stacks: Stacks) -> None:
-        """Leaves exactly these disks, each anywhere that its hole allows, unless it is in place."""
+        """Leaves exactly these disks, each as a person would, unless it is in place already."""
         present = self.truth_log.stacks()
         kept = {
             disk
@@ -133,23 +132,18 @@ class World:
             self.contacts.remove(disk)
         if self.truth_log.carried not in self.contacts.poses:
             self.truth_log.carried = None  # Wherever it goes now, the arm did not put it there.
-        for axis_mm, stack in zip(self.board.axes_mm, stacks, strict=True):
+        for peg, stack in enumerate(stacks):
             for level, disk in enumerate(stack):
                 if disk not in kept:
-                    slack_mm = within_ball(self._placing_rng, self.board.design.clearance_mm, 2)
-                    self.contacts.put(
-                        disk, placed((*(axis_mm + slack_mm), self.board.level_mm(level)))
-                    )
+                    self._put_by_hand(disk, peg, stack[:level])
         self._remember()
 
     def move_top_disk(self, source: int, target: int) -> bool:
         """As a visitor would, legally or not. False if there is none, or the arm is in the way."""
-        stacks, board = self.truth_log.stacks(), self.board
+        stacks = self.truth_log.stacks()
         if source == target or not stacks[source] or self.peg_at_work() in (source, target):
             return False
-        slack_mm = within_ball(self._placing_rng, board.design.clearance_mm, 2)
-        place_mm = (*(board.axes_mm[target] + slack_mm), board.level_mm(len(stacks[target])))
-        self.contacts.put(stacks[source][-1], placed(place_mm))
+        self._put_by_hand(stacks[source][-1], target, stacks[target])
         self.truth_log.excuses.board_changed("visitor", self.time_s)
         return True
 
@@ -215,6 +209,10 @@ class World:
     def truth_of(self, picture: Picture) -> Moment:
         """For judging a reading. It must be the very array that the camera handed over."""
         return self._album[id(picture)]
+
+    def _put_by_hand(self, disk: int, peg: int, beneath: tuple[int, ...]) -> None:
+        poses = [self.contacts.poses[each] for each in beneath]
+        self.contacts.put(disk, self.board.by_hand(peg, poses, self._placing_rng))
 
     def _step(self) -> None:
         strikes = self.robot.step(self.time_s, STEP_S)

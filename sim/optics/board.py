@@ -12,7 +12,7 @@ from sim.optics.rays import Rays
 from sim.optics.room import Room
 from sim.optics.sprites import Sprite
 from sim.optics.view import Field, Picture, View
-from sim.scene import Block
+from sim.scene import Block, Finish
 
 
 def with_board_shadow(
@@ -32,6 +32,8 @@ def with_board_shadow(
 
 
 def grained(sprite: Sprite, board: Block, view: View, rays: Rays, room: Room) -> Sprite:
+    if board.finish is Finish.PAPER:
+        return sprite
     nearness = np.maximum(sprite.nearness, 1e-4)
     u_mm, v_mm = _on_board_mm(board, *table_place_mm(view, rays.within(sprite.window), nearness))
     if board.size_mm[1] > board.size_mm[0]:

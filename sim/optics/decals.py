@@ -15,7 +15,7 @@ from sim.scene import Decal
 _PAPER_CELLS = 8
 """The marker's six, and a white one on each side."""
 _TEXELS_PER_CELL = 10
-_INK, _PAPER = 34, 236
+_INK, _PALE_INK, _PAPER = 34, 145, 236
 _EDGE = np.array([(u, v, 0, 1) for u in (-0.5, 0, 0.5) for v in (-0.5, 0, 0.5)])
 
 
@@ -31,7 +31,8 @@ def decal_sprite(decal: Decal, view: View, rays: Rays, lighting: Lighting) -> Sp
 
     along_x, along_y, along_z = (view.axes @ turn).T
     plane = -along_z / eye_z
-    texture = _texture(decal.number, round(decal.spread_mm / decal.size_mm * 6, 3))
+    spread_cells = round(decal.spread_mm / decal.size_mm * 6, 3)
+    texture = _cross() if decal.number is None else _texture(decal.number, spread_cells)
     scale, middle = len(texture) / paper_mm, (len(texture) - 1) / 2
     fine = rays.within(window).doubled()
     nearness = np.maximum(fine.linear(plane), 1e-6)
@@ -43,9 +44,21 @@ def decal_sprite(decal: Decal, view: View, rays: Rays, lighting: Lighting) -> Sp
         cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         for part in (grey, on_paper.astype(np.float32))
     )
+    if decal.number is None:  # Only its ink is drawn, since its margin would cover a marker.
+        grey, cover = np.full_like(grey, _PALE_INK), cover * grey / np.float32(255)
     lit = cv2.convertScaleAbs(grey, alpha=float(lighting.shade(turn[:, 2])))
     colour = cast(Picture, cv2.merge([lit] * 3))
     return Sprite(window, colour, cast(Field, cover), rays.within(window).linear(plane))
+
+
+@functools.cache
+def _cross() -> Picture:
+    """Gives the share that is inked round a mat's cross: 60 mm wide, with a tick every 5 mm."""
+    along_mm, across_mm = np.abs(np.mgrid[-399.5:400, -399.5:400]) / 10
+    on_tick = np.abs((along_mm + 2.5) % 5 - 2.5) < 0.2
+    arms = (along_mm < 30.2) & (across_mm < np.where(on_tick, 1.5, 0.2))
+    inked = (arms | arms.T).astype(np.uint8) * 255
+    return cast(Picture, cv2.resize(inked, (160, 160), interpolation=cv2.INTER_AREA))
 
 
 @functools.cache

@@ -26,7 +26,7 @@ MAX_UPLOAD_BYTES = 2_000_000_000
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::\d{1,5})?")
 _MOST_CLIENTS = 1024
-SAFE_HEADERS = {
+_SAFE_HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' blob:; object-src 'none'; base-uri 'none'; "
@@ -91,7 +91,7 @@ class Guards:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in SAFE_HEADERS.items():
+                for name, value in _SAFE_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
@@ -111,7 +111,7 @@ class Guards:
         method = request.scope.get("method", "GET")
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
-            detail = "Open the page by the address that `hanoi show` printed."
+            detail = "Open the page by the address that hanoi printed."
             raise RefusedError(HTTPStatus.FORBIDDEN, "foreign-host", detail)
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             detail = "Another site may not use this station."

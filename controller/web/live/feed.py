@@ -39,8 +39,8 @@ _log = logging.getLogger(__name__)
 
 
 class Feed:
-    def __init__(self, stage: Backend, gate: Gate) -> None:
-        self._stage = stage
+    def __init__(self, backend: Backend, gate: Gate) -> None:
+        self._backend = backend
         self._gate = gate
         self._viewers: Counter[bool] = Counter()
         self._news = asyncio.Event()
@@ -110,7 +110,7 @@ class Feed:
         wanted, _, name = request.partition(" ")
         if wanted != "picture":
             return None
-        controls = self._stage.controls
+        controls = self._backend.controls
         return name if controls and name in controls.viewpoints else _CAMERA
 
     async def _wait_for_news(self, *, wants_pictures: bool) -> bool:
@@ -135,7 +135,7 @@ class Feed:
         return bool(self._wanted_until_s)
 
     async def _renew_status(self) -> None:
-        snapshot = snapshot_of(self._stage) | {
+        snapshot = snapshot_of(self._backend) | {
             "awaits_pin": self._gate.awaits_pin,
             "has_picture": bool(self._jpegs),
             "camera_box": self._camera_box,
@@ -155,9 +155,9 @@ class Feed:
                 self._jpegs.pop(viewpoint, None)
 
     def _photograph(self, viewpoint: str) -> bytes | None:
-        if viewpoint != _CAMERA and (controls := self._stage.controls):
+        if viewpoint != _CAMERA and (controls := self._backend.controls):
             image = controls.picture(viewpoint)
-        elif picture := self._stage.picture():
+        elif picture := self._backend.picture():
             image, self._camera_box = picture.image, picture.camera_box
         else:
             return None
@@ -167,7 +167,7 @@ class Feed:
         return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes()
 
     async def _renew_overlay(self) -> None:
-        seen = self._stage.seen
+        seen = self._backend.seen
         if seen is None:
             self._overlay = self._overlaid = None
         elif seen[1] is not self._overlaid:

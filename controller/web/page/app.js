@@ -6,7 +6,7 @@
 import { watchForAlarms } from "./parts/alarm.js";
 import { get, send } from "./parts/api.js";
 import { drawBar } from "./parts/bar.js";
-import { fill, h, toast } from "./parts/dom.js";
+import { fill, toast, useStyle } from "./parts/dom.js";
 import { connect, live, onStatus } from "./parts/live.js";
 import { askForPin } from "./parts/pin.js";
 import { loadTexts } from "./parts/texts.js";
@@ -18,7 +18,6 @@ const OPEN_VIEWS = ["audience", "play", "lesson"];
 const LOCKED_VIEWS = ["operator", "setup", "technician"];
 
 const root = document.getElementById("view");
-const styled = new Map();
 let mounted = new AbortController();
 let shown;
 let hasSeenPlay = false;
@@ -35,13 +34,6 @@ function wantedView() {
   return needs_setup || phase === "offline" ? "lesson" : "audience";
 }
 
-function styleFor(name) {
-  const load = (resolve) =>
-    document.head.append(h("link", { rel: "stylesheet", href: `styles/${name}.css`, onload: resolve, onerror: resolve }));
-  if (!styled.has(name)) styled.set(name, new Promise(load));
-  return styled.get(name);
-}
-
 async function show() {
   const name = wantedView();
   // The screen that the operator walks away from may be the visitors' own.
@@ -55,7 +47,7 @@ async function show() {
   const [view, access] = await Promise.all([
     import(`./views/${name}.js`),
     LOCKED_VIEWS.includes(name) ? get("/api/access") : { unlocked: true },
-    styleFor(name),
+    useStyle(name),
   ]);
   if (signal.aborted) return;
   fill(root).className = access.unlocked ? name : "";
@@ -70,7 +62,7 @@ async function changeLanguage(language) {
   await showOrSay();
 }
 
-await loadTexts();
+await Promise.all([loadTexts(), useStyle("show")]);
 drawBar(null, changeLanguage);
 watchForAlarms();
 watchLook({ redrawBar: () => drawBar(shown, changeLanguage), reloadTexts: changeLanguage });

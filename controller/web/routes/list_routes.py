@@ -1,10 +1,8 @@
 """Takes a pupil's list of moves from the page. It is only ever read as text, and never run."""
 
-from http import HTTPStatus
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
-from fastapi.responses import JSONResponse
 
 from calibration.messages import Message
 from controller.puzzle import PuzzleError, Rules, tower
@@ -28,19 +26,16 @@ def router(backend: Backend) -> APIRouter:
         visitor: Visitor,
         text: Annotated[str, Body()],
         rules: Annotated[Rules, Body()] = Rules.CLASSIC,
-    ) -> JSONResponse:
+    ) -> dict[str, Any]:
         """Plays the list up to its first illegal move, and says at once which that is."""
-        try:
-            listed = _read(text, rules, backend.status)
-        except PuzzleError as error:
-            return JSONResponse({"detail": in_every_language(error)}, HTTPStatus.BAD_REQUEST)
+        listed = _read(text, rules, backend.status)
         backend.send(checked(visitor, Begin(Mode.LIST, rules, listed), backend.status))
         mistake = listed.mistake and {
             "number": listed.mistake.number,
             "line": listed.mistake.line,
             "reason": in_every_language(listed.mistake.reason),
         }
-        return JSONResponse({"moves": len(listed.moves), "mistake": mistake})
+        return {"moves": len(listed.moves), "mistake": mistake}
 
     return routes
 

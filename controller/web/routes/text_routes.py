@@ -11,6 +11,8 @@ from controller.translation import languages, nearest_language, template_in
 
 _TEXTS = Path(__file__).parents[1] / "page" / "texts"
 
+router = APIRouter()
+
 
 @cache
 def english_texts() -> dict[str, Any]:
@@ -25,13 +27,9 @@ def _translated(texts: Any, language: str, section: str) -> Any:
     return {name: _translated(inner, language, section) for name, inner in texts.items()}
 
 
-def router() -> APIRouter:
-    routes = APIRouter()
-
-    @routes.get("/texts/{language}.json")
-    def texts(language: str) -> dict[str, Any]:
-        language = nearest_language(language)
-        sections = {name: _translated(t, language, name) for name, t in english_texts().items()}
-        return {**sections, "language": language, "languages": languages()}
-
-    return routes
+@router.get("/texts/{language}.json")
+def texts(language: str) -> dict[str, Any]:
+    """Returns the page's texts in the language that is nearest to the one asked for."""
+    language = nearest_language(language)
+    sections = {name: _translated(each, language, name) for name, each in english_texts().items()}
+    return {**sections, "language": language, "languages": languages()}

@@ -58,7 +58,7 @@ def visit(browser):
             page = stack.enter_context(browser.new_context(**device)).new_page()
             page.on("pageerror", lambda error: errors.append(error))
             page.goto(url)
-            expect(page.get_by_role("status")).to_have_text("Click the foot of peg A")
+            expect(page.get_by_role("status")).to_have_text("Tap the foot of peg A")
             return Person(page, answer, image)
 
         yield visit

@@ -2,8 +2,8 @@
 // Every address is relative, because the page's own address holds a secret.
 
 import { get } from "../parts/api.js";
-import { fill, h, refill } from "../parts/dom.js";
-import { language, languages, loadTexts, t } from "../parts/texts.js";
+import { fill, h, refill, useStyle } from "../parts/dom.js";
+import { language, languageControl, loadTexts, t } from "../parts/texts.js";
 import { game } from "./game.js";
 import { teaching } from "./teaching.js";
 
@@ -22,21 +22,16 @@ function reteach(wanted) {
   view = null;
 }
 
+async function changeLanguage(chosen) {
+  await loadTexts(chosen);
+  drawBar();
+  view = null;
+}
+
 function drawBar() {
-  const codes = Object.keys(languages);
-  const next = codes[(codes.indexOf(language) + 1) % codes.length];
-  async function changeLanguage() {
-    await loadTexts(next);
-    drawBar();
-    view = null;
-  }
   document.title = t("follow.title");
   canvas.ariaLabel = t("camera.picture");
-  fill(
-    bar,
-    h("h1", {}, h("img", { src: "icon.svg", alt: "" }), t("follow.title")),
-    h("button", { class: "quiet", lang: next, onclick: changeLanguage }, languages[next]),
-  );
+  fill(bar, h("h1", {}, h("img", { src: "icon.svg", alt: "" }), t("follow.title")), languageControl(changeLanguage));
 }
 
 function draw(status) {
@@ -76,7 +71,8 @@ async function followPictures() {
   }
 }
 
-await loadTexts();
+await Promise.all([loadTexts(), useStyle("follow")]);
+root.className = "follow";
 drawBar();
 followStatus();
 followPictures();

@@ -1,6 +1,6 @@
 // A picture on which the foot and the tip of each peg are marked, by mouse, finger or keyboard.
-// The set-up view and the page of `hanoi calibrate vision` both use it, so it imports from neither.
 
+import { h, svg } from "../parts/dom.js";
 import { magnify } from "./magnifier.js";
 import { Marks } from "./marks.js";
 
@@ -11,15 +11,12 @@ const DRAG_FROM_SCREEN_PX = 4;
 
 export const tint = (node, peg) => node.style.setProperty("--peg", COLOURS[peg % COLOURS.length]);
 
-const made = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const madeSvg = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-
 export class Marker {
   locked = false;
-  stage = made("div", { id: "stage", tabIndex: 0, role: "application" });
-  magnifier = made("canvas", { id: "magnifier", width: 320, height: 320, hidden: true });
-  #cross = made("div", { id: "cross", hidden: true });
-  #rods = madeSvg("svg");
+  stage = h("div", { id: "stage", tabindex: 0, role: "application" });
+  magnifier = h("canvas", { id: "magnifier", width: 320, height: 320, hidden: true });
+  #cross = h("div", { id: "cross", hidden: true });
+  #rods = svg("svg", { id: "rods" });
   #picture;
   #handles;
   #owner;
@@ -29,7 +26,7 @@ export class Marker {
 
   /** `owner` has a `label`, a `nameOf({name, end})` for each mark, `onChange`, and the `confirm` button. */
   static async of(url, pegNames, owner) {
-    const picture = made("img", { id: "picture", src: url, alt: "", draggable: false });
+    const picture = h("img", { id: "picture", src: url, alt: "", draggable: "false" });
     await picture.decode();
     return new Marker(picture, pegNames, owner);
   }
@@ -42,11 +39,10 @@ export class Marker {
     this.#aim = { x: Math.floor(marks.width / 2), y: Math.floor(marks.height / 2) };
     this.#handles = Array.from({ length: 2 * pegNames.length }, (_, index) => {
       const mark = marks.describe(index);
-      const handle = made("div", { className: `mark ${mark.end}`, tabIndex: 0, role: "button", ariaLabel: owner.nameOf(mark), hidden: true });
+      const handle = h("div", { class: `mark ${mark.end}`, tabindex: 0, role: "button", "aria-label": owner.nameOf(mark), hidden: true });
       tint(handle, mark.peg);
       return handle;
     });
-    this.#rods.id = "rods";
     stage.ariaLabel = owner.label;
     stage.style.setProperty("--aspect", marks.width / marks.height);
     stage.append(picture, this.#rods, this.#cross, ...this.#handles);
@@ -104,7 +100,7 @@ export class Marker {
     pegNames.forEach((_, peg) => {
       const [foot, tip] = points.slice(2 * peg);
       if (!tip) return;
-      const rod = this.#rods.appendChild(madeSvg("line"));
+      const rod = this.#rods.appendChild(svg("line"));
       const ends = [...this.#shares(foot), ...this.#shares(tip)];
       ["x1", "y1", "x2", "y2"].forEach((name, index) => rod.setAttribute(name, ends[index]));
       tint(rod, peg);

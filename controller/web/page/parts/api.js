@@ -5,6 +5,7 @@ class Refusal extends Error {
   constructor({ detail, said, code, ...values }) {
     const key = `refusals.${code}`;
     super(hasText(key) ? t(key, values) : say(said ?? detail) || t("refusals.other"));
+    this.code = code;
   }
 }
 

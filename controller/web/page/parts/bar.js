@@ -4,7 +4,7 @@ import { installed } from "../technician/look.js";
 import { send } from "./api.js";
 import { isMuted, setMuted } from "./chimes.js";
 import { fill, h, svg } from "./dom.js";
-import { language, languages, t } from "./texts.js";
+import { languageControl, t } from "./texts.js";
 
 const TABS = ["audience", "play", "lesson", "operator"];
 const LONGEST_ON_ONE_LINE = 22;
@@ -35,21 +35,6 @@ function soundButton() {
   };
   draw();
   return button;
-}
-
-/** Gives a button for the other language, or a list if there are several. */
-function languageControl(changeLanguage) {
-  const codes = Object.keys(languages);
-  if (codes.length <= 2) {
-    const other = codes.findLast((code) => code !== language) ?? language;
-    return h("button", { class: "quiet", lang: other, onclick: () => changeLanguage(other) }, languages[other]);
-  }
-  const option = (code) => h("option", { value: code, lang: code, selected: code === language }, languages[code]);
-  const onchange = ({ target }) => {
-    target.blur(); // Or the space bar would open the list, and not start the arm.
-    changeLanguage(target.value);
-  };
-  return h("select", { class: "quiet", "aria-label": t("visitor.language"), onchange }, codes.map(option));
 }
 
 export function drawBar(view, changeLanguage) {

@@ -33,6 +33,22 @@ export function refill(element, key, children) {
   buttons()[focused]?.focus();
 }
 
+const styles = new Map();
+
+/** Loads styles/NAME.css, once. */
+export function useStyle(name) {
+  const load = (resolve) =>
+    document.head.append(h("link", { rel: "stylesheet", href: `styles/${name}.css`, onload: resolve, onerror: resolve }));
+  if (!styles.has(name)) styles.set(name, new Promise(load));
+  return styles.get(name);
+}
+
+/** Calls `job` at each period, until `signal` aborts. */
+export function every(periodMs, job, signal) {
+  const timer = setInterval(job, periodMs);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}
+
 let toastTimer;
 
 export function toast(text) {

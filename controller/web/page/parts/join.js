@@ -1,7 +1,7 @@
 // The wall's invitation to play from a phone. It shows only when the page is served to a network.
 
 import { get } from "./api.js";
-import { h, refill } from "./dom.js";
+import { every, h, refill } from "./dom.js";
 import { onStatus } from "./live.js";
 import { t } from "./texts.js";
 
@@ -22,8 +22,7 @@ export function joinPanel(signal) {
     ]);
   }
 
-  const timer = setInterval(ask, ASKING_PERIOD_MS);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  every(ASKING_PERIOD_MS, ask, signal);
   onStatus(({ turn }) => (waiting.textContent = turn.queue.length ? t("queue.waiting", { count: turn.queue.length }) : ""), signal);
   ask();
   return element;

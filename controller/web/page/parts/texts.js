@@ -1,5 +1,7 @@
 // The page's own words are in texts/, in English. The server translates them by its catalogues.
 
+import { h } from "./dom.js";
+
 export let language = "en";
 /** Each language's own name for itself, by its code. */
 export let languages = {};
@@ -29,3 +31,18 @@ export function t(key, values = {}) {
 
 /** Gives a message from the server, which comes in every language, in the reader's. */
 export const say = (message) => message?.[language] ?? message?.en ?? message ?? "";
+
+/** Gives a button for the other language, or a list if there are several. */
+export function languageControl(changeLanguage) {
+  const codes = Object.keys(languages);
+  if (codes.length <= 2) {
+    const other = codes.findLast((code) => code !== language) ?? language;
+    return h("button", { class: "quiet", lang: other, onclick: () => changeLanguage(other) }, languages[other]);
+  }
+  const option = (code) => h("option", { value: code, lang: code, selected: code === language }, languages[code]);
+  const onchange = ({ target }) => {
+    target.blur(); // Or the space bar would open the list, and not start the arm.
+    changeLanguage(target.value);
+  };
+  return h("select", { class: "quiet", "aria-label": t("visitor.language"), onchange }, codes.map(option));
+}

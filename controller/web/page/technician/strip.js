@@ -1,7 +1,8 @@
 // The strip under the visitors' views: the button that wakes the arm, and today's best scores.
 
 import { send } from "../parts/api.js";
-import { fill, h, refill } from "../parts/dom.js";
+import { every, fill, h, refill } from "../parts/dom.js";
+import { minutes } from "../parts/game.js";
 import { live, onStatus } from "../parts/live.js";
 import { language, t } from "../parts/texts.js";
 import { installed } from "./look.js";
@@ -29,17 +30,16 @@ function dropFocus({ detail, target }) {
 /** Acts as a button goes down, so that one that is jammed does not ask for game after game. */
 function watchGamepads(signal) {
   let before = null;
-  const timer = setInterval(() => {
+  const poll = () => {
     const pads = [...(navigator.getGamepads?.() ?? [])];
     const down = pads.flatMap((pad, number) => pad?.buttons.flatMap(({ pressed }, index) => (pressed ? `${number}/${index}` : [])) ?? []);
     if (before && down.some((button) => !before.includes(button))) start();
     before = down;
-  }, GAMEPAD_PERIOD_MS);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  };
+  every(GAMEPAD_PERIOD_MS, poll, signal);
 }
 
 function score({ at, rules, moves, shortest, hints, seconds }) {
-  const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   const notes = [
     rules !== "classic" && t(`rules.${rules}.title`),
     hints > 0 && t("visitor.hints", { count: hints }),
@@ -48,7 +48,7 @@ function score({ at, rules, moves, shortest, hints, seconds }) {
   return h(
     "li",
     { class: moves === shortest && "perfect" },
-    h("strong", {}, t("visitor.score", { count: moves, time })),
+    h("strong", {}, t("visitor.score", { count: moves, time: minutes(seconds) })),
     h("span", { class: "muted" }, notes.filter(Boolean).join(" · ")),
   );
 }

@@ -1,7 +1,7 @@
 // Behind the PIN: what is set once, when the exhibit is installed.
 
 import { get } from "../parts/api.js";
-import { fill, h, refill } from "../parts/dom.js";
+import { every, fill, h, refill } from "../parts/dom.js";
 import { onStatus } from "../parts/live.js";
 import { say } from "../parts/texts.js";
 import { panel, ROUTES, text } from "../technician/controls.js";
@@ -41,6 +41,5 @@ export function mount(root, signal) {
     seen = now;
   }, signal);
   // A file may be dropped into the data folder, and an alert may fail, while the view is open.
-  const timer = setInterval(reload, RELOAD_MS);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  every(RELOAD_MS, reload, signal);
 }

@@ -52,7 +52,7 @@ def test_a_list_that_cannot_be_played_begins_no_game():
         def refusal(text):
             reply = httpx.post(f"{url}api/play/list", json={"text": text}, trust_env=False)
             assert reply.status_code == 400
-            return reply.json()["detail"]["en"]
+            return reply.json()["said"]["en"]
 
         assert "no moves" in refusal(" ")
         assert "is not a move" in refusal("import os\nos.system('true')")

@@ -4,6 +4,7 @@ English is the language of the source, and stands in for any text that a catalog
 catalogue may be for a language that we have already, English included, and then it has the last word.
 """
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,18 +41,16 @@ _added: Mapping[str, Catalogue] = {}
 def use_added_languages(data_folder: Path) -> list[AddedFile]:
     """Reads a data folder's catalogues, in place of any that were added before. Raises nothing."""
     global _added
-    try:
-        paths = sorted(filter(is_catalogue, (data_folder / ADDED_FOLDER).iterdir()))
-    except OSError:
-        paths = []
+    paths = language_files(data_folder)
     files = [_read_added(path) for path in paths[:MOST_ADDED]]
     _added = {file.language: file.catalogue for file in files if file.language}
     return files + [AddedFile(path.name, problem=TOO_MANY) for path in paths[MOST_ADDED:][:1]]
 
 
-def is_catalogue(path: Path) -> bool:
+def language_files(data_folder: Path) -> list[Path]:
+    """Lists the catalogues that have been added to a data folder."""
     # A Mac leaves `._fr.po` beside `fr.po` on a memory stick.
-    return path.suffix.lower() == ".po" and not path.name.startswith(".") and path.is_file()
+    return sorted(filter(os.path.isfile, (data_folder / ADDED_FOLDER).glob("[!.]*.[pP][oO]")))
 
 
 def language_of(file_name: str) -> str:

@@ -3,8 +3,8 @@
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -34,13 +34,15 @@ from controller.station.build_show import ready_exhibit
 from controller.station.keep_awake import kept_awake
 from controller.station.station import Station
 from controller.technician import routes as technician_routes
+from controller.technician.repeating import repeating
 from controller.technician.services import Services
 from controller.vision.board import Board
 from controller.vision.camera import Camera
 from controller.vision.capture.live import LiveCamera
+from controller.vision.reading import Image
 from controller.web import setup_routes
 from controller.web.app import exhibit_app
-from controller.web.backend import LivePicture, ReportFormat, SimControls
+from controller.web.backend import ReportFormat, SimControls
 from controller.web.pin import Gate
 from controller.web.routes import lesson_routes, list_routes
 from controller.web.setup_prompter import SetupPrompter
@@ -177,20 +179,16 @@ class Exhibition:
                 self._choices |= chosen
                 self._source.keep_settings({_RIG_KEYS.get(k, k): v for k, v in chosen.items()})
 
-    def picture(self) -> LivePicture | None:
+    def picture(self) -> Image | None:
         running, camera = self._running, self._camera
-        if running is None:
-            return None
-        if controls := running.station.controls:
-            return LivePicture(controls.picture(), controls.camera_box)
-        if isinstance(camera, LiveCamera):
-            image = camera.frame_after(running.station.clock.now_s() - _OLDEST_PICTURE_S)
-            return None if image is None else LivePicture(image)
+        if running and isinstance(camera, LiveCamera):
+            return camera.frame_after(running.station.clock.now_s() - _OLDEST_PICTURE_S)
         # Files that stand in for a camera can be read by only one thread.
-        return LivePicture(sight.frame) if (sight := running.exhibit.sight) else None
+        return seen[1].frame if (seen := self.seen) else None
 
     def checks(self) -> Sequence[Mapping[str, Any]]:
-        running = self._in_play()
+        if (running := self._running) is None:
+            raise InputError(Message("The exhibit is not running. Finish the set-up first."))
         found = examine_running(running.station, running.exhibit, running.journal)
         return [check.for_page() for check in found]
 
@@ -198,11 +196,6 @@ class Exhibition:
         if journal := (running.journal if (running := self._running) else None):
             journal.flush()
         return export(journal.path if journal else None, form, language)
-
-    def _in_play(self) -> _Running:
-        if (running := self._running) is None:
-            raise InputError(Message("The exhibit is not running. Finish the set-up first."))
-        return running
 
     def _set_up(self) -> None:
         # Afterwards the operator's hands may still be among the pegs.
@@ -238,7 +231,7 @@ class Exhibition:
                 )
                 exhibit.send(Adjust(**self._choices))
                 self._running, self.needs_setup = _Running(station, exhibit, journal), False
-                with self._closing_when_asked(exhibit):
+                with repeating(self._end_play_if_called_away, _POLL_S):
                     exhibit.run()
             except InputError as problem:  # Such as a taught picture that has gone.
                 raise RigError(
@@ -257,20 +250,9 @@ class Exhibition:
         # The page's stop button outlives each station.
         return replace(station, stop=self.stop, open_camera=open_and_keep)
 
-    @contextmanager
-    def _closing_when_asked(self, exhibit: Exhibit) -> Iterator[None]:
-        ended = threading.Event()
-
-        def watch() -> None:
-            while not ended.wait(_POLL_S):
-                if self._is_called_away:
-                    exhibit.close()
-
-        threading.Thread(target=watch, name="closer", daemon=True).start()
-        try:
-            yield
-        finally:
-            ended.set()
+    def _end_play_if_called_away(self) -> None:
+        if self._is_called_away and (running := self._running):
+            running.exhibit.close()
 
     def _await_operator(self) -> None:
         """Waits for the operator to set the station up, or to mend it otherwise and press Start."""

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -70,37 +71,31 @@ def filming(path: Path, session: Session, simulator: SimControls | None) -> Iter
                 write_atomically(path, encode(reel.frames))
 
 
+@dataclass
 class _Reel:
-    def __init__(
-        self,
-        spool: IO[bytes],
-        picture: Callable[[], Image | None],
-        width_px: int,
-        warn: Callable[[str], None],
-    ) -> None:
-        self.shots: list[tuple[int, str]] = []
-        """The length in the spool, and the caption, of each picture."""
-        self._spool = spool
-        self._picture = picture
-        self._width_px = width_px
-        self._warn = warn
-        self._size_px: tuple[int, int] | None = None
-        self._due_s = -math.inf
+    spool: IO[bytes]
+    picture: Callable[[], Image | None]
+    width_px: int
+    warn: Callable[[str], None]
+    shots: list[tuple[int, str]] = field(default_factory=list)
+    """The length in the spool, and the caption, of each picture."""
+    _size_px: tuple[int, int] | None = None
+    _due_s: float = -math.inf
 
     def take_if_due(self, now_s: float, status: Status) -> None:
         if status.phase is Phase.COUNTDOWN and not status.state:
             return  # The film begins with the game.
-        if now_s < self._due_s or (picture := self._picture()) is None:
+        if now_s < self._due_s or (picture := self.picture()) is None:
             return
         self._due_s = max(self._due_s, now_s - 0.5 / FRAMES_PER_S) + 1 / FRAMES_PER_S
         # A film has one size, even if the camera comes back with another. Codecs want it even.
         height_px, width_px = picture.shape[:2]
-        scale = min(self._width_px / width_px, 1)
+        scale = min(self.width_px / width_px, 1)
         self._size_px = self._size_px or (int(width_px * scale) & ~1, int(height_px * scale) & ~1)
         small = cv2.resize(picture, self._size_px, interpolation=cv2.INTER_AREA)
         jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
         try:
-            self.shots.append((self._spool.write(jpeg), _caption(status)))
+            self.shots.append((self.spool.write(jpeg), _caption(status)))
         except OSError as error:
             self._end(f"The film ends here: {error.strerror}.")
         if len(self.shots) == LONGEST_FILM_MIN * 60 * FRAMES_PER_S:
@@ -108,12 +103,12 @@ class _Reel:
 
     def _end(self, why: str) -> None:
         self._due_s = math.inf
-        self._warn(f"{why} The game goes on.")
+        self.warn(f"{why} The game goes on.")
 
     def frames(self) -> Iterator[Image]:
-        self._spool.seek(0)
+        self.spool.seek(0)
         for number, (length, caption) in enumerate(self.shots, 1):
-            picture = cv2.imdecode(np.frombuffer(self._spool.read(length), np.uint8), 1)
+            picture = cv2.imdecode(np.frombuffer(self.spool.read(length), np.uint8), 1)
             frame = captioned(np.asarray(picture, np.uint8), caption)
             is_last = number == len(self.shots)
             yield from [frame] * (_LAST_PICTURE_S * FRAMES_PER_S if is_last else 1)

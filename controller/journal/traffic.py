@@ -57,9 +57,6 @@ class _RecordingLink:
             self._traffic.add(_RECEIVED, data)
         return data
 
-    def discard_input(self) -> None:
-        self._link.discard_input()
-
     def close(self) -> None:
         self._traffic.note("closed")
         self._link.close()

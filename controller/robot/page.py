@@ -12,7 +12,7 @@ from controller.show.commands import Command, FromVisitor
 from controller.show.status import Status
 from controller.vision.board import Board
 from controller.web.app import exhibit_app
-from controller.web.backend import LivePicture, ReportFormat
+from controller.web.backend import ReportFormat
 from controller.web.pin import Gate
 from controller.web.routes import lesson_routes
 from controller.web.serving import Address, served, url_of
@@ -54,9 +54,8 @@ class _ScriptBackend:
             raise InputError(_ONLY_WATCHES)
         self._session.commands.send(command)
 
-    def picture(self) -> LivePicture | None:
-        controls = self.controls
-        return LivePicture(controls.picture(), controls.camera_box) if controls else None
+    def picture(self) -> None:
+        return None
 
     def checks(self) -> Sequence[Mapping[str, Any]]:
         return ()

@@ -21,6 +21,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from calibration.messages import Message
 from controller.errors import InputError
+from controller.technician.outages import Alert
 
 ALERTS_FILE = "alerts.json"
 MOST_ADDRESSES = 8
@@ -43,13 +44,6 @@ class Address(BaseModel, frozen=True):
 _ADDRESSES: TypeAdapter[tuple[Address, ...]] = TypeAdapter(
     Annotated[tuple[Address, ...], Field(max_length=MOST_ADDRESSES)]
 )
-
-
-@dataclass(frozen=True)
-class Letter:
-    title: str
-    body: str
-    is_trouble: bool
 
 
 @dataclass(frozen=True)
@@ -99,27 +93,27 @@ class Courier:
         """How the last try went, by the address's key."""
         self._outdated = threading.Event()
 
-    def send(self, letter: Letter) -> None:
-        """Returns at once. A letter that fails is tried again until a newer one outdates it."""
+    def send(self, alert: Alert) -> None:
+        """Returns at once. An alert that fails is tried again until a newer one outdates it."""
         self.give_up()
         self._outdated = outdated = threading.Event()
         for address in self._addresses():
-            job = (letter, address, outdated)
+            job = (alert, address, outdated)
             threading.Thread(target=self._keep_trying, args=job, name="alert", daemon=True).start()
 
     def give_up(self) -> None:
         self._outdated.set()
 
-    def try_once(self, letter: Letter, address: Address) -> bool:
-        """Sends a letter and waits, for `LONGEST_SEND_S` at most. Says whether it arrived."""
-        arrived = bool(_ask_apprise({"url": address.url, **vars(letter)}))
+    def try_once(self, alert: Alert, address: Address) -> bool:
+        """Sends an alert and waits, for `LONGEST_SEND_S` at most. Says whether it arrived."""
+        arrived = bool(_ask_apprise({"url": address.url, **vars(alert)}))
         self.outcomes[address.key] = Outcome(arrived, datetime.now())
         return arrived
 
-    def _keep_trying(self, letter: Letter, address: Address, outdated: threading.Event) -> None:
+    def _keep_trying(self, alert: Alert, address: Address, outdated: threading.Event) -> None:
         for wait_s in (*RETRIES_AFTER_S, 0):
             is_wanted = address in self._addresses()
-            if not is_wanted or self.try_once(letter, address) or outdated.wait(wait_s):
+            if not is_wanted or self.try_once(alert, address) or outdated.wait(wait_s):
                 return
 
 

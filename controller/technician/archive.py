@@ -30,9 +30,8 @@ from controller.errors import InputError
 from controller.journal import schema
 from controller.technician.alerts import ALERTS_FILE, LARGEST_ALERTS_BYTES, parse_addresses
 from controller.technician.branding import LARGEST_LOGO_BYTES, LOGO_FILE, logo_png
-from controller.technician.language_files import language_files
 from controller.technician.settings import LARGEST_SETTINGS_BYTES, SETTINGS_FILE, Settings
-from controller.translation import ADDED_FOLDER, language_of
+from controller.translation import ADDED_FOLDER, language_files, language_of
 from controller.version import version
 
 FORMAT_VERSION = 1

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
+from starlette.background import BackgroundTask
 
 from calibration.messages import Message
 from controller.errors import InputError
@@ -38,14 +39,21 @@ def router(services: Services) -> APIRouter:
     def backup() -> StreamingResponse:
         with _on_disk(places.folder):
             # Not in the system's temporary folder, which on a Raspberry Pi may be in memory.
-            file = tempfile.TemporaryFile(dir=places.folder)  # noqa: SIM115 - `_chunks` closes it.
+            file = tempfile.TemporaryFile(dir=places.folder)  # noqa: SIM115 - It is closed once sent.
             left_out = write_backup(places, file)
         headers = {
             "Content-Disposition": f'attachment; filename="hanoi-backup-{date.today()}.zip"',
             "Content-Length": str(file.tell()),
             "Hanoi-Left-Out": json.dumps(left_out),
         }
-        return StreamingResponse(_chunks(file), headers=headers, media_type="application/zip")
+        file.seek(0)
+        chunks = iter(lambda: file.read(_CHUNK_BYTES), b"")
+        return StreamingResponse(
+            chunks,
+            headers=headers,
+            media_type="application/zip",
+            background=BackgroundTask(file.close),
+        )
 
     @routes.post(f"{UPLOADS}backup")
     async def check(request: Request) -> dict[str, Any]:
@@ -91,10 +99,3 @@ def _on_disk(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(disk_trouble(error)) from None
-
-
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        while chunk := file.read(_CHUNK_BYTES):
-            yield chunk

@@ -17,12 +17,13 @@ from calibration.files import write_atomically
 from calibration.messages import Message, sentences
 from controller.errors import InputError
 from controller.show.commands import disk_trouble
-from controller.technician import alerts, language_files
+from controller.technician import alerts
 from controller.technician.alerts import ALERTS_FILE, Address
 from controller.technician.branding import LARGEST_LOGO_BYTES, LOGO_FILE, logo_png, readable
+from controller.technician.language_files import add_language, remove_language
 from controller.technician.scores import SCORES_FILE, Scoreboard
 from controller.technician.settings import SETTINGS_FILE, Settings
-from controller.translation import ADDED_FOLDER, AddedFile, use_added_languages
+from controller.translation import ADDED_FOLDER, AddedFile, language_files, use_added_languages
 
 LONGEST_OPENING_HOURS = 12
 _OPENING_FILE = "open-until"
@@ -108,11 +109,11 @@ class Installation:
 
     def add_language(self, file_name: str, data: bytes) -> None:
         with self._changing():
-            language_files.add_language(self.folder, file_name, data)
+            add_language(self.folder, file_name, data)
 
     def remove_language(self, file_name: str) -> None:
         with self._changing():
-            language_files.remove_language(self.folder, file_name)
+            remove_language(self.folder, file_name)
 
     def add_address(self, url: str) -> None:
         added = alerts.new_address(url)
@@ -149,10 +150,10 @@ class Installation:
             self.refresh()
 
     def _has_changed(self, name: str) -> bool:
-        path, stamp = self.folder / name, []
+        stamp = []
         with suppress(OSError):
             for file in (
-                language_files.language_files(self.folder) if name == ADDED_FOLDER else [path]
+                language_files(self.folder) if name == ADDED_FOLDER else [self.folder / name]
             ):
                 status = file.stat()
                 stamp.append((file.name, status.st_ino, status.st_mtime_ns, status.st_size))

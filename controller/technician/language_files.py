@@ -16,7 +16,7 @@ from controller.translation import (
     CATALOGUES,
     MOST_ADDED,
     TOO_MANY,
-    is_catalogue,
+    language_files,
     language_of,
 )
 
@@ -56,10 +56,6 @@ def template() -> bytes:
         catalogue.add(text, context=context).flags.clear()
     write_po(file, catalogue, width=0, omit_header=True)
     return _PREFACE + file.getvalue()
-
-
-def language_files(data_folder: Path) -> list[Path]:
-    return sorted(filter(is_catalogue, (data_folder / ADDED_FOLDER).glob("*")))
 
 
 def add_language(data_folder: Path, file_name: str, data: bytes) -> None:

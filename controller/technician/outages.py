@@ -17,8 +17,8 @@ WELL_AFTER_S = 30.0
 
 @dataclass(frozen=True)
 class Alert:
-    headline: str
-    text: str
+    title: str
+    body: str
     is_trouble: bool = True
 
 

@@ -19,10 +19,9 @@ from controller.station.stop_listeners import has_listener
 from controller.technician.alerts import ALERTS_FILE
 from controller.technician.archive import DRAFT, EARLIER, JOURNAL, PICTURES, PIN, RIG, Places
 from controller.technician.branding import LOGO_FILE
-from controller.technician.language_files import language_files
 from controller.technician.settings import SETTINGS_FILE
 from controller.technician.unpacking import Unpacked
-from controller.translation import ADDED_FOLDER
+from controller.translation import ADDED_FOLDER, language_files
 
 REPLACED_FOLDER = "replaced"
 _PARTS = {
@@ -50,18 +49,15 @@ def show_lock(data_folder: Path) -> BaseFileLock:
 
 @contextmanager
 def no_show_running(data_folder: Path) -> Iterator[None]:
-    lock = show_lock(data_folder)
     try:
-        lock.acquire()
+        held = show_lock(data_folder).acquire()
     except Timeout:
         raise InputError(
             "A show is running, so nothing has been changed. Restore from its page, under "
             "Operator > Technician, or end the show first."
         ) from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 def destinations(unpacked: Unpacked, places: Places) -> dict[str, Path]:

@@ -1,10 +1,8 @@
 """Everything that the technician has set up, at work beside one show."""
 
-import logging
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
@@ -13,18 +11,17 @@ from calibration.messages import Message
 from controller.errors import InputError
 from controller.show.status import Status
 from controller.show.trouble import trouble_of
-from controller.technician.alerts import Courier, Letter
+from controller.technician.alerts import Courier
 from controller.technician.archive import JOURNAL, Places
 from controller.technician.control_thread_jobs import Interlude
 from controller.technician.installation import Installation
 from controller.technician.outages import Alert, OutageWatch
+from controller.technician.repeating import repeating
 from controller.technician.restoring import Restored, restore, show_lock
 from controller.technician.unpacking import Unpacked
 from controller.translation import template_in, translated
 
 _PERIOD_S = 1.0
-
-_log = logging.getLogger(__name__)
 
 
 class Show(Protocol):
@@ -56,22 +53,17 @@ class Services:
         self.courier = Courier(lambda: self.installation.addresses)
         self.interlude = Interlude()
         self._outages = OutageWatch()
+        self._watched_s = time.monotonic()
         self._lock = show_lock(folder)
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """Keeps up with the files and watches for trouble, on a thread of its own."""
-        ended = threading.Event()
-        thread = threading.Thread(
-            target=self._keep_watch, args=[ended.wait], name="technician", daemon=True
-        )
         self._claim_folder()
-        thread.start()
         try:
-            yield
+            with repeating(self._keep_watch, _PERIOD_S):
+                yield
         finally:
-            ended.set()
-            thread.join()
             self.courier.give_up()
             self.installation.refresh()
             self._lock.release()
@@ -82,7 +74,7 @@ class Services:
         if show.is_open and not show.is_being_set_up:
             longest_down_s = 60 * installation.settings.alert_after_minutes
             if alert := self._outages.advance(trouble_of(show.status), elapsed_s, longest_down_s):
-                self.courier.send(self._letter(alert))
+                self.courier.send(self._addressed(alert))
 
     def send_test(self, key: str) -> None:
         """Sends a test to one address, and waits for the outcome."""
@@ -91,7 +83,7 @@ class Services:
         )
         for address in self.installation.addresses:
             if address.key == key:
-                self.courier.try_once(self._letter(alert), address)
+                self.courier.try_once(self._addressed(alert), address)
 
     def restore(self, unpacked: Unpacked) -> Restored:
         """Ends the show, restores the backup, and lets the show begin again, paused."""
@@ -111,15 +103,15 @@ class Services:
 
         return self.interlude.ask(job)
 
-    def _letter(self, alert: Alert) -> Letter:
+    def _addressed(self, alert: Alert) -> Alert:
         settings = self.installation.settings
         language = settings.alert_language
         name = settings.title or template_in(language, "Tower of Hanoi", "shell")
         if self.places.rig is None:
             name = Message("{exhibit} (simulated)", exhibit=name)
-        title = Message("{exhibit}: {headline}", exhibit=name, headline=alert.headline)
-        return Letter(
-            translated(title, language), translated(alert.text, language), alert.is_trouble
+        title = Message("{exhibit}: {headline}", exhibit=name, headline=alert.title)
+        return Alert(
+            translated(title, language), translated(alert.body, language), alert.is_trouble
         )
 
     def _claim_folder(self) -> None:
@@ -128,15 +120,8 @@ class Services:
             if not self._lock.is_locked:
                 self._lock.acquire()
 
-    def _keep_watch(self, has_ended: Callable[[float], bool]) -> None:
-        then_s, has_failed = time.monotonic(), False
-        while not has_ended(_PERIOD_S):
-            elapsed_s, then_s = time.monotonic() - then_s, time.monotonic()
-            try:
-                self.watch(elapsed_s)
-                self._claim_folder()
-                self.installation.refresh()
-            except Exception:  # One slip must not end the alerts for the rest of the day.
-                if not has_failed:
-                    _log.exception("The technician's files could not be checked.")
-                has_failed = True
+    def _keep_watch(self) -> None:
+        then_s, self._watched_s = self._watched_s, time.monotonic()
+        self.watch(self._watched_s - then_s)
+        self._claim_folder()
+        self.installation.refresh()

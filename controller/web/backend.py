@@ -1,7 +1,6 @@
 """What the page needs from whatever it shows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeAlias
 
 from controller.control.board_reader import Sight
@@ -51,13 +50,6 @@ class SimControls(Protocol):
 ReportFormat: TypeAlias = Literal["html", "csv", "zip"]
 
 
-@dataclass(frozen=True)
-class LivePicture:
-    image: Image
-    camera_box: tuple[float, float, float, float] | None = None
-    """Left, top, width and height of the camera's own frame, if the picture shows more than that."""
-
-
 class Backend(Protocol):
     """For any thread. Only `picture`, `checks`, `report` and `send` may take a moment."""
 
@@ -92,7 +84,8 @@ class Backend(Protocol):
 
     def send(self, command: Command) -> None: ...
 
-    def picture(self) -> LivePicture | None: ...
+    def picture(self) -> Image | None:
+        """Returns the real camera's latest frame. The simulator's comes from `controls`."""
 
     def checks(self) -> Sequence[Mapping[str, Any]]: ...
 

@@ -111,27 +111,24 @@ class Guards:
         method = request.scope.get("method", "GET")
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
-            detail = "Open the page by the address that hanoi printed."
-            raise RefusedError(HTTPStatus.FORBIDDEN, "foreign-host", detail)
+            raise RefusedError("foreign-host", HTTPStatus.FORBIDDEN)
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-            detail = "Another site may not use this station."
-            raise RefusedError(HTTPStatus.FORBIDDEN, "foreign-origin", detail)
+            raise RefusedError("foreign-origin", HTTPStatus.FORBIDDEN)
         if (method, path) == ("POST", "/api/stop"):
             return  # Its body is never read, and no limit may stand in its way.
 
         changes = method not in ("GET", "HEAD")
         if not (self._changes if changes else self._reads).take(client_of(request)):
-            raise RefusedError(HTTPStatus.TOO_MANY_REQUESTS, "too-fast", "Too many requests.")
+            raise RefusedError("too-fast", HTTPStatus.TOO_MANY_REQUESTS)
         # Only deeds renew a pass, or a page left open would keep itself unlocked.
         token = request.cookies.get(PASS_COOKIE, "")
         if path.startswith("/api/operator") and not self._gate.admits(token, renew=changes):
-            raise RefusedError(HTTPStatus.UNAUTHORIZED, "locked", "Enter the operator's PIN first.")
+            raise RefusedError("locked", HTTPStatus.UNAUTHORIZED)
         if "transfer-encoding" in headers:
-            raise RefusedError(HTTPStatus.LENGTH_REQUIRED, "no-length", "State the length.")
+            raise RefusedError("no-length", HTTPStatus.LENGTH_REQUIRED)
         most_bytes = MAX_UPLOAD_BYTES if path.startswith(UPLOADS) else MAX_REQUEST_BYTES
         if int(headers.get("content-length", 0)) > most_bytes:
-            detail = f"A request may hold {most_bytes} bytes at most."
-            raise RefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too-large", detail)
+            raise RefusedError("too-large", HTTPStatus.REQUEST_ENTITY_TOO_LARGE, most=most_bytes)
 
     def _is_ours(self, host: str) -> bool:
         found = _HOST.fullmatch(host)

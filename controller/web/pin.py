@@ -103,8 +103,7 @@ class Gate:
     def set_first_pin(self, pin: str, *, is_local: bool) -> str:
         with self._lock:
             if not (self._pin_file and self.awaits_pin and is_local):
-                detail = "Set the PIN on the station's own computer, with `hanoi pin`."
-                raise RefusedError(HTTPStatus.FORBIDDEN, "not-local", detail)
+                raise RefusedError("not-local", HTTPStatus.FORBIDDEN)
             self._pin_file.set(pin)
             return self._new_pass()
 
@@ -113,15 +112,14 @@ class Gate:
         with self._lock:
             if (wait_s := guesses.next_s - self._now_s()) > 0:
                 seconds = math.ceil(wait_s)
-                detail = f"Too many guesses. Try again in {seconds} s."
-                raise RefusedError(HTTPStatus.TOO_MANY_REQUESTS, "wait", detail, seconds=seconds)
+                raise RefusedError("wait", HTTPStatus.TOO_MANY_REQUESTS, seconds=seconds)
             if self._pin_file is None or self._pin_file.matches(pin):
                 guesses.wrong = 0
                 return self._new_pass()
             guesses.wrong += 1
             if (beyond := guesses.wrong - _FREE_GUESSES) >= 0:
                 guesses.next_s = self._now_s() + min(2 << beyond, _LONGEST_WAIT_S)
-        raise RefusedError(HTTPStatus.UNAUTHORIZED, "wrong-pin", "That is not the PIN.")
+        raise RefusedError("wrong-pin", HTTPStatus.UNAUTHORIZED)
 
     def lock(self, token: str) -> None:
         with self._lock:

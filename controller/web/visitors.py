@@ -4,7 +4,6 @@ The show makes the same checks when a command reaches it. These are for telling 
 """
 
 from hashlib import sha256
-from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import Depends
@@ -18,14 +17,6 @@ from controller.web.refusals import RefusedError
 
 VISITOR_COOKIE = "hanoi-visitor"
 MOST_WAITING_TAPS = 3
-
-_REFUSALS = {
-    "not-yours": "It is another visitor's turn.",
-    "others-waiting": "Others are waiting, so a turn is one game.",
-    "queue-full": "The queue is full.",
-    "not-now": "The arm cannot do that just now.",
-    "arm-busy": "Wait for the arm to catch up.",
-}
 
 
 def visitor_of(request: HTTPConnection) -> str:
@@ -41,22 +32,18 @@ def visitor_of(request: HTTPConnection) -> str:
 Visitor = Annotated[str, Depends(visitor_of)]
 
 
-def refusal(code: str) -> RefusedError:
-    return RefusedError(HTTPStatus.CONFLICT, code, _REFUSALS[code])
-
-
 def checked(visitor: str, command: VisitorButton | Begin | Tap, status: Status) -> FromVisitor:
     """Signs a command with the visitor's name, or raises `RefusedError` if the show would drop it."""
     sent, turn = FromVisitor(visitor, command), status.turn
     is_new_game = isinstance(command, Begin) and command.mode is not Mode.ATTRACT
     if not may_send(sent, status):
-        raise refusal("not-yours")
+        raise RefusedError("not-yours")
     if is_new_game and not turn.may_begin(visitor):
-        raise refusal("others-waiting")
+        raise RefusedError("others-waiting")
     if command is VisitorButton.JOIN and len(turn.queue) >= LONGEST_QUEUE:
-        raise refusal("queue-full")
+        raise RefusedError("queue-full")
     if isinstance(command, Tap) and len(status.taps) >= MOST_WAITING_TAPS:
-        raise refusal("arm-busy")
+        raise RefusedError("arm-busy")
     if not fits(command, status):
-        raise refusal("not-now")
+        raise RefusedError("not-now")
     return sent

@@ -2,8 +2,10 @@
 
 import socket
 import socketserver
+import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
+from typing import Self
 
 
 class QuietHandler(BaseHTTPRequestHandler):
@@ -20,10 +22,21 @@ class QuietHandler(BaseHTTPRequestHandler):
 
 
 class LoopbackServer(socketserver.ThreadingTCPServer):
-    """Not `HTTPServer`, which looks up the machine's name and can stall for seconds on macOS."""
+    """Serves from a thread of its own while its `with` block lasts.
+
+    It is no `HTTPServer`, which looks up the machine's name and can stall for seconds on macOS.
+    """
 
     daemon_threads = True
 
     def __init__(self, handler: type[QuietHandler]) -> None:
         super().__init__(("127.0.0.1", 0), handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()

@@ -29,10 +29,7 @@ class WorldServer:
         opened.callback(self._serial.close)
         self.port = self._serial.name
         self.camera_url = opened.enter_context(MjpegServer(self._picture)).url
-        control = opened.enter_context(control_server(world, self._lock))
-        threading.Thread(target=control.serve_forever, args=(0.05,), daemon=True).start()
-        opened.callback(control.shutdown)
-        self.control_url = control.url
+        self.control_url = opened.enter_context(control_server(world, self._lock)).url
 
     def __enter__(self) -> Self:
         return self

@@ -155,10 +155,11 @@ class Feed:
                 self._jpegs.pop(viewpoint, None)
 
     def _photograph(self, viewpoint: str) -> bytes | None:
-        if viewpoint != _CAMERA and (controls := self._backend.controls):
-            image = controls.picture(viewpoint)
-        elif picture := self._backend.picture():
-            image, self._camera_box = picture.image, picture.camera_box
+        if controls := self._backend.controls:
+            image = controls.picture(None if viewpoint == _CAMERA else viewpoint)
+            self._camera_box = controls.camera_box
+        elif (frame := self._backend.picture()) is not None:
+            image = frame
         else:
             return None
         if (scale := _WIDEST_PX / image.shape[1]) < 1:

@@ -51,7 +51,7 @@ async function show() {
   ]);
   if (signal.aborted) return;
   fill(root).className = access.unlocked ? name : "";
-  if (access.unlocked) view.mount(root, signal);
+  if (access.unlocked) await view.mount(root, signal);
   else askForPin(root, access, showOrSay);
 }
 

@@ -28,7 +28,7 @@ def router(listening_on: str) -> APIRouter:
     @routes.get("/join.svg")
     def code(request: Request) -> Response:
         if (url := url_for(request)) is None:
-            raise RefusedError(HTTPStatus.NOT_FOUND, "no-network", "The page is on no network.")
+            raise RefusedError("no-network", HTTPStatus.NOT_FOUND)
         drawing = BytesIO()
         segno.make_qr(url, error="m").save(drawing, kind="svg", light="white", omitsize=True)
         return Response(drawing.getvalue(), media_type="image/svg+xml")

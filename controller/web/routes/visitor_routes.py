@@ -13,7 +13,7 @@ from controller.show.status import Mode, Phase
 from controller.show.trouble import trouble_of
 from controller.web.backend import Backend, SimControls
 from controller.web.refusals import RefusedError
-from controller.web.visitors import Visitor, checked, refusal
+from controller.web.visitors import Visitor, checked
 
 PUBLIC = "public"
 
@@ -75,8 +75,7 @@ def play_router(backend: Backend) -> APIRouter:
         fresh_tower: Annotated[bool, Body()] = False,
     ) -> None:
         if mode.is_hands_on and not backend.status.hands_on_allowed:
-            detail = "The operator has not allowed visitors to touch the disks."
-            raise RefusedError(HTTPStatus.FORBIDDEN, "hands-off", detail)
+            raise RefusedError("hands-off", HTTPStatus.FORBIDDEN)
         backend.send(checked(visitor, Begin(mode, rules, fresh_tower=fresh_tower), backend.status))
 
     @routes.post("/tap")
@@ -96,9 +95,9 @@ def simulator_router(backend: Backend) -> APIRouter:
 
     def controls(visitor: str, *, is_for_anybody: bool = False) -> SimControls:
         if (found := backend.controls) is None:
-            raise RefusedError(HTTPStatus.NOT_FOUND, "not-simulated", "No simulator is running.")
+            raise RefusedError("not-simulated", HTTPStatus.NOT_FOUND)
         if not (is_for_anybody or backend.status.turn.admits(visitor)):
-            raise refusal("not-yours")
+            raise RefusedError("not-yours")
         return found
 
     @routes.post("/move")
@@ -107,7 +106,7 @@ def simulator_router(backend: Backend) -> APIRouter:
         world, status = controls(visitor), backend.status
         is_in_game = status.turn.has_begun or status.mode is not Mode.ATTRACT
         if is_in_game and status.phase not in (Phase.YOUR_TURN, Phase.NEEDS_HELP):
-            raise refusal("not-now")
+            raise RefusedError("not-now")
         world.move_disk(source, target, keeps_order=status.phase is Phase.YOUR_TURN)
 
     @routes.post("/fault")

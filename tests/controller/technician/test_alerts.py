@@ -10,7 +10,8 @@ from controller.exhibition.sources import RealSource
 from controller.motion.pace import Pace
 from controller.show.status import Phase, Status
 from controller.technician import alerts, outages, services
-from controller.technician.alerts import Address, Courier, Letter
+from controller.technician.alerts import Address, Courier
+from controller.technician.outages import Alert
 from controller.technician.services import Services
 from controller.web.live.snapshot import snapshot_of
 from tests.controller.technician.samples import SECRET, webhook
@@ -78,7 +79,7 @@ def test_a_failed_alert_is_tried_again_and_one_that_hangs_holds_up_no_other(monk
             Address(key=url[-20:], service="", added="2026-03-02", url=url)
             for url in (f"{silent}?rto=300", flaky)
         ]
-        courier.send(Letter("Title", "Text", True))
+        courier.send(Alert("Title", "Text", True))
         assert [arrived.get(timeout=120)["message"] for _ in range(2)] == ["Text"] * 2
         assert addresses[0].key not in courier.outcomes
         courier.give_up()
@@ -89,7 +90,7 @@ def test_a_sender_that_never_ends_is_killed(monkeypatch, tmp_path):
     monkeypatch.setattr(alerts, "_PROGRAM", stuck)
     monkeypatch.setattr(alerts, "LONGEST_SEND_S", 0.2)
     address = Address(key="a", service="", added="2026-03-02", url="")
-    assert not Courier(list).try_once(Letter("Title", "Text", True), address)
+    assert not Courier(list).try_once(Alert("Title", "Text", True), address)
 
 
 def test_a_refusal_quotes_no_address(day, tmp_path):

@@ -6,12 +6,12 @@ from unittest.mock import patch
 
 from playwright.sync_api import expect
 
-from controller.exhibition.exhibition import Exhibition
 from controller.motion.pace import Pace
 from controller.puzzle.position import moved
 from controller.puzzle.rules import legal_moves
 from controller.show import turns, visitor_games
 from controller.show.status import Phase
+from controller.web.live.feed import Feed
 from tests.controller.web.exhibitions import TaughtVenue, exhibiting
 from tests.support.games import scenario
 
@@ -53,7 +53,7 @@ def exhibit_for_a_crowd(rig_file, seed):
     """Draws no picture, and hurries no careful visitor, so that a slow computer changes nothing."""
     venue = TaughtVenue(scenario(seed=seed, speed=3.0), rig_file)
     with (
-        patch.object(Exhibition, "picture", return_value=None),
+        patch.object(Feed, "_photograph", return_value=None),
         patch.object(visitor_games, "ABANDONED_AFTER_S", 900),
         patch.object(visitor_games, "ABANDONED_WITH_QUEUE_AFTER_S", 900),
         patch.multiple(turns, OFFER_S=900, LONGEST_TURN_S=900),

@@ -12,7 +12,6 @@ from controller.show.commands import FromVisitor
 from controller.show.events import Event
 from controller.show.status import Game, Phase, Status
 from controller.web.app import exhibit_app
-from controller.web.backend import LivePicture
 from controller.web.pin import Gate
 from controller.web.serving import Address, served, url_of
 
@@ -28,6 +27,7 @@ OFFLINE = [
 class FakeControls:
     faults = ("drop", "hand")
     viewpoints = ()
+    camera_box = None
     stacks = ((3, 2, 1), (), ())
 
     def __init__(self):
@@ -38,6 +38,9 @@ class FakeControls:
 
     def move_disk(self, source, target, keeps_order):
         self.deeds.append((source, target))
+
+    def picture(self, viewpoint):
+        return np.full((10 if viewpoint else 48, 64, 3), 90, np.uint8)
 
     def put_right(self):
         self.deeds.append("put-right")
@@ -57,7 +60,7 @@ class FakeStage:
         self.notices = []
         self.installed = {}
         self.wishes = []
-        self.still = LivePicture(np.full((48, 64, 3), 90, np.uint8))
+        self.still = np.full((48, 64, 3), 90, np.uint8)
         self.pictures_made = 0
 
     def set(self, **changes):

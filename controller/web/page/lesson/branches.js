@@ -1,9 +1,10 @@
 // Factorial beside Hanoi, in a race: each makes a call, or returns from one, at the same moment.
 
+import { panel } from "../parts/controls.js";
 import { h, svg } from "../parts/dom.js";
 import { t } from "../parts/texts.js";
 import { hanoiListing, listing } from "./listing.js";
-import { composed, drawing, heading, panel } from "./pieces.js";
+import { composed, drawing, heading } from "./pieces.js";
 import { node, setProgress, tree } from "./tree.js";
 
 const FACTORIAL = ["def factorial({n}):", "  if {n} == 1:", "    return 1", "  else:", "    return {n} * factorial({n-1})"];

@@ -1,11 +1,12 @@
 // Up to the legend's 64 disks: the exact number of moves, and how long this arm would take.
 
 import { diskColour } from "../parts/board.js";
+import { panel } from "../parts/controls.js";
 import { fill, h, svg } from "../parts/dom.js";
 import { live, onStatus } from "../parts/live.js";
 import { language, t } from "../parts/texts.js";
 import { onPresenterKeys } from "./keys.js";
-import { drawing, heading, panel } from "./pieces.js";
+import { drawing, heading } from "./pieces.js";
 
 /** Until an arm has been timed: the simulated SO-101 at its gentle pace. */
 const ASSUMED_S = 4.6;

@@ -1,10 +1,11 @@
 // The recursive program beside one that only repeats itself. Each lists the moves that it made.
 
 import { pegName } from "../parts/board.js";
+import { panel } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { t } from "../parts/texts.js";
 import { hanoiListing, listing } from "./listing.js";
-import { composed, diskBadge, followingBoard, heading, journey, panel } from "./pieces.js";
+import { composed, diskBadge, followingBoard, heading, journey } from "./pieces.js";
 
 const MOVES_SHOWN = 7;
 

@@ -6,9 +6,6 @@ import { t } from "../parts/texts.js";
 
 export const ROLES = ["source", "spare", "target"];
 
-export const panel = (name, title, ...children) =>
-  h("section", { class: `panel ${name}` }, title && h("h3", { class: "label" }, title), children);
-
 export const heading = (chapter, values) =>
   h("header", {}, h("h2", {}, t(`lesson.${chapter}.title`, values)), h("p", {}, t(`lesson.${chapter}.text`, values)));
 

@@ -1,10 +1,11 @@
 // The program, its stack and its tree, in step with the disks.
 
 import { Board } from "../parts/board.js";
+import { panel } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { t } from "../parts/texts.js";
 import { argumentsOf, hanoiListing } from "./listing.js";
-import { composed, diskBadge, panel, ROLES } from "./pieces.js";
+import { composed, diskBadge, ROLES } from "./pieces.js";
 import { tree } from "./tree.js";
 
 export function recursion(player, signal) {

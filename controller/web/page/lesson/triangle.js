@@ -1,9 +1,10 @@
 // Every position as a dot and every legal move as a line, with the solution's path through them.
 
 import { pegName } from "../parts/board.js";
+import { panel } from "../parts/controls.js";
 import { h, svg } from "../parts/dom.js";
 import { t } from "../parts/texts.js";
-import { composed, drawing, followingBoard, heading, panel } from "./pieces.js";
+import { composed, drawing, followingBoard, heading } from "./pieces.js";
 
 const PEGS = [0, 1, 2];
 const CORNERS = [[0, 0], [0.5, -Math.sqrt(3) / 2], [1, 0]];

@@ -2,7 +2,8 @@
 
 import { get } from "../parts/api.js";
 import { pegName } from "../parts/board.js";
-import { fill, h, svg, toast } from "../parts/dom.js";
+import { choices } from "../parts/controls.js";
+import { fill, h, refill, svg } from "../parts/dom.js";
 import { t } from "../parts/texts.js";
 import { HANOI, listing } from "./listing.js";
 
@@ -13,34 +14,25 @@ const SECONDS_PER_MOVE = 5;
 const [TREE_WIDTH, TREE_HEIGHT] = [720, 264];
 
 export async function mountWorksheet(root, signal) {
-  let lessons;
-  try {
-    lessons = await Promise.all(SIZES.map((disks) => get(`/api/lesson/${disks}`)));
-  } catch (refusal) {
-    return toast(refusal.message);
-  }
+  const lessons = await Promise.all(SIZES.map((disks) => get(`/api/lesson/${disks}`)));
   if (signal.aborted) return;
   // The answers are not shown unasked, since the screen may be the classroom's.
   const chosen = { disks: SIZES[0], sheets: "questions" };
   const sheets = h("div", { class: "sheets" });
-  const buttons = [];
-  const choice = (key, value, words) => {
-    const button = h("button", { onclick: () => draw({ [key]: value }) }, words);
-    buttons.push(() => button.setAttribute("aria-pressed", chosen[key] === value));
-    return button;
-  };
+  const [sizes, kinds] = [h("div"), h("div")];
   function draw(change) {
-    Object.assign(chosen, change);
-    for (const mark of buttons) mark();
-    const lesson = { ...lessons[SIZES.indexOf(chosen.disks)], disks: chosen.disks };
-    fill(sheets, SHEETS[chosen.sheets].map((isAnswered) => sheet(lesson, isAnswered)));
+    const { disks, sheets: kind } = Object.assign(chosen, change);
+    refill(sizes, disks, () => choices(SIZES, disks, (count) => t("lesson.disks", { count }), (count) => draw({ disks: count })));
+    refill(kinds, kind, () => choices(Object.keys(SHEETS), kind, (name) => t(`worksheet.sheets.${name}`), (name) => draw({ sheets: name })));
+    const lesson = { ...lessons[SIZES.indexOf(disks)], disks };
+    fill(sheets, SHEETS[kind].map((isAnswered) => sheet(lesson, isAnswered)));
   }
   const bar = h(
     "div",
     { class: "controls" },
     h("a", { class: "button", href: "#lesson" }, t("worksheet.back")),
-    h("div", {}, SIZES.map((count) => choice("disks", count, t("lesson.disks", { count })))),
-    h("div", {}, Object.keys(SHEETS).map((name) => choice("sheets", name, t(`worksheet.sheets.${name}`)))),
+    sizes,
+    kinds,
     h("button", { class: "primary", onclick: () => print() }, t("worksheet.print")),
   );
   fill(root, bar, sheets);

@@ -2,6 +2,7 @@
 
 import { send } from "./api.js";
 import { Board, pegName } from "./board.js";
+import { choices, setting } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { diskCount } from "./game.js";
 import { t } from "./texts.js";
@@ -15,12 +16,7 @@ export function positionForm(status) {
   const position = () => pegs.map((peg) => disks.filter((disk) => places.get(disk) === peg).reverse());
   const [board, rows] = [new Board(), h("div", { class: "stack" })];
 
-  const choice = (disk, peg) =>
-    h("button", { "aria-pressed": places.get(disk) === peg, onclick: () => draw(places.set(disk, peg)) }, pegName(peg));
-  const row = (disk) => {
-    const title = t("operator.position.disk", { disk });
-    return h("div", { class: "setting", role: "group", "aria-label": title }, h("p", {}, title), pegs.map((peg) => choice(disk, peg)));
-  };
+  const row = (disk) => setting(t("operator.position.disk", { disk }), null, choices(pegs, places.get(disk), pegName, (peg) => draw(places.set(disk, peg))));
   function draw() {
     board.show(position(), { disks: disks.length });
     fill(rows, disks.map(row));

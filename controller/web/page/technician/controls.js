@@ -1,5 +1,6 @@
 // The controls that the technician's panels are built from.
 
+import { panel, setting } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
 import { t } from "../parts/texts.js";
 
@@ -7,14 +8,7 @@ export const ROUTES = "/api/operator/technician";
 
 export const text = (key, values) => t(`technician.${key}`, values);
 
-/** A row with a heading and an explanation, and the controls that they describe. */
-export const setting = (key, ...controls) =>
-  h(
-    "div",
-    { class: "setting", role: "group", "aria-label": text(`${key}.title`) },
-    h("p", {}, h("strong", {}, text(`${key}.title`)), h("span", { class: "muted" }, text(`${key}.text`))),
-    h("div", { class: "row" }, controls),
-  );
+export const row = (key, ...controls) => setting(text(`${key}.title`), text(`${key}.text`), h("div", { class: "row" }, controls));
 
 /** A button that opens the file chooser. */
 export function fileButton(label, accept, chosen) {
@@ -38,10 +32,10 @@ export function twiceButton(label, confirmed) {
  * A panel whose `draw` gives its rows. `act(job)` runs one job at a time, shows its refusal or the
  * words that it resolves to, and then has `reload` fetch what has changed.
  */
-export function panel(name, reload) {
+export function actingPanel(name, reload) {
   const rows = h("div", { class: "stack" });
   const outcome = h("p", { class: "outcome", role: "status" });
-  const element = h("section", { class: `panel stack ${name}` }, h("h3", { class: "label" }, text(`panels.${name}`)), rows, outcome);
+  const element = panel(`stack ${name}`, text(`panels.${name}`), rows, outcome);
   let queue = Promise.resolve();
   const tell = (words, tone) => {
     outcome.textContent = typeof words === "string" ? words : "";

@@ -1,9 +1,10 @@
 // The technician's panels. Each is given its `act`, and gives a function that draws the server's overview.
 
 import { download, post, upload } from "../parts/api.js";
+import { choices } from "../parts/controls.js";
 import { fill, h, refill } from "../parts/dom.js";
 import { language, languages, say, t } from "../parts/texts.js";
-import { fileButton, ROUTES, setting, text, twiceButton } from "./controls.js";
+import { fileButton, ROUTES, row, text, twiceButton } from "./controls.js";
 import { installed } from "./look.js";
 import { ownVoice, speak } from "./speech.js";
 
@@ -15,7 +16,7 @@ const change = (act, changes) => act(() => post(`${ROUTES}/settings`, changes));
 const sends = (act, route, body, meanwhile) => () => act(() => post(`${ROUTES}/${route}`, body), meanwhile);
 
 const choice = (act, settings, key, values, label = (value) => text(value ? "on" : "off")) =>
-  values.map((value) => h("button", { "aria-pressed": settings[key] === value, onclick: () => change(act, { [key]: value }) }, label(value)));
+  choices(values, settings[key], label, (value) => change(act, { [key]: value }));
 
 /** Shows a saved value in a field, unless somebody is typing there. */
 function showSaved(input, value) {
@@ -31,7 +32,7 @@ export function look({ rows, act }) {
   for (const input of [picker, code]) input.onchange = () => change(act, { accent: input.value });
   const usual = h("button", { onclick: () => change(act, { accent: "" }) }, text("accent.usual"));
   const save = h("button", { onclick: title.onchange }, text("save"));
-  fill(rows, setting("title", title, save), setting("logo", logo), setting("accent", picker, code, usual), lightened);
+  fill(rows, row("title", title, save), row("logo", logo), row("accent", picker, code, usual), lightened);
   return ({ settings }) => {
     const { accent, logo_mark } = installed();
     showSaved(title, settings.title);
@@ -83,7 +84,7 @@ export function visitors({ rows, act }) {
   const hours = ({ is_open, open_until }) => {
     const open = (count) => h("button", { onclick: sends(act, "open", { hours: count }) }, text("hours.open", { count }));
     const state = open_until ? text("hours.until", { time: open_until }) : text(is_open ? "hours.is-open" : "hours.is-closed");
-    return setting(
+    return row(
       "hours",
       h("strong", { class: "state" }, state),
       OPENING_HOURS.map(open),
@@ -91,7 +92,7 @@ export function visitors({ rows, act }) {
     );
   };
   return (overview) => {
-    const toggle = (key, ...more) => setting(key, more, choice(act, overview.settings, key, [false, true]));
+    const toggle = (key, ...more) => row(key, more, choice(act, overview.settings, key, [false, true]));
     const hasScores = installed().scores?.length > 0;
     refill(rows, [overview.settings, overview.is_open, overview.open_until, hasScores], () => [
       toggle("waits_for_visitor"),
@@ -125,15 +126,15 @@ export function alerts({ rows, act }) {
       h("button", { onclick: sends(act, "test-address", { key }, text("address.sending")) }, text("address.test")),
       twiceButton(text("remove"), sends(act, "remove-address", { key })),
     );
-  const [needed, list, choices] = [h("p", { class: "warn" }), h("ul"), h("div", { class: "stack" })];
+  const [needed, list, options] = [h("p", { class: "warn" }), h("ul"), h("div", { class: "stack" })];
   const examples = h("p", { class: "examples muted" }, EXAMPLES.map((example) => h("code", {}, example)));
-  fill(rows, needed, setting("address", url, h("button", { onclick: submit }, text("address.add"))), examples, list, choices);
+  fill(rows, needed, row("address", url, h("button", { onclick: submit }, text("address.add"))), examples, list, options);
   return ({ settings, addresses, alerts_need }) => {
     fill(needed, say(alerts_need) || null);
     refill(list, addresses, () => addresses.map(address));
-    refill(choices, [settings, languages], () => [
-      setting("alert_after_minutes", choice(act, settings, "alert_after_minutes", ALERT_MINUTES, (count) => text("minutes", { count }))),
-      setting("alert_language", choice(act, settings, "alert_language", Object.keys(languages), (code) => languages[code])),
+    refill(options, [settings, languages], () => [
+      row("alert_after_minutes", choice(act, settings, "alert_after_minutes", ALERT_MINUTES, (count) => text("minutes", { count }))),
+      row("alert_language", choice(act, settings, "alert_language", Object.keys(languages), (code) => languages[code])),
     ]);
   };
 }
@@ -177,8 +178,8 @@ export function backup({ rows, act }) {
   };
   fill(
     rows,
-    setting("backup", h("button", { onclick: () => act(save, text("backup.working")) }, text("backup.download"))),
-    setting("restore", fileButton(text("restore.choose"), ".zip", (file) => act(() => check(file), text("restore.checking")))),
+    row("backup", h("button", { onclick: () => act(save, text("backup.working")) }, text("backup.download"))),
+    row("restore", fileButton(text("restore.choose"), ".zip", (file) => act(() => check(file), text("restore.checking")))),
     question,
   );
   if (restoring) act(() => restoring, text("restore.working"));

@@ -8,7 +8,7 @@ import { Player } from "../lesson/player.js";
 import { recursion } from "../lesson/recursion.js";
 import { triangle } from "../lesson/triangle.js";
 import { mountWorksheet } from "../lesson/worksheet.js";
-import { fill, h, toast } from "../parts/dom.js";
+import { fill, h } from "../parts/dom.js";
 import { t } from "../parts/texts.js";
 
 // A chapter takes the player and a signal, and gives its `element` and a function to `draw` it.
@@ -51,11 +51,7 @@ export async function mount(root, signal) {
   const tab = (value, index) =>
     h("button", { value, onclick: () => open(value) }, h("b", {}, String(index + 1)), t(`lesson.${value}.tab`));
   fill(tabs, Object.keys(CHAPTERS).map(tab), h("a", { class: "button", href: WORKSHEET }, t("worksheet.tab")));
-  try {
-    await player.resume();
-  } catch (refusal) {
-    return toast(refusal.message);
-  }
+  await player.resume();
   if (signal.aborted) return;
   Object.assign(player, { onStep: draw, onLoad: () => open(name) });
   fill(root, tabs, page, bar.element);

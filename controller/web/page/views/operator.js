@@ -3,6 +3,7 @@
 import { get, send } from "../parts/api.js";
 import { Board } from "../parts/board.js";
 import { cameraView } from "../parts/camera.js";
+import { choices, panel, setting } from "../parts/controls.js";
 import { fill, h, refill, toast } from "../parts/dom.js";
 import { diskCount, drawFix, putRightButton } from "../parts/game.js";
 import { onStatus } from "../parts/live.js";
@@ -16,8 +17,7 @@ const WARM_C = 50;
 const RESTS_AT_C = 55;
 const CUTS_OUT_C = 70;
 
-const panel = (name, ...children) =>
-  h("section", { class: `panel stack ${name}` }, h("h3", { class: "label" }, t(`operator.${name}`)), children);
+const titled = (name, ...children) => panel(`stack ${name}`, t(`operator.${name}`), children);
 
 const button = (name, { enabled = true, primary = false, text = name } = {}) =>
   h(
@@ -65,19 +65,8 @@ function posture({ posture, phase, pausing }) {
 
 function settings(status) {
   const choice = (key, values) => {
-    const option = (value) =>
-      h(
-        "button",
-        { "aria-pressed": status[key] === value, onclick: () => send("/api/operator/adjust", { [key]: value }) },
-        t(`operator.values.${value}`),
-      );
-    const title = t(`operator.${key}.title`);
-    return h(
-      "div",
-      { class: "setting", role: "group", "aria-label": title },
-      h("p", {}, h("strong", {}, title), h("span", { class: "muted" }, t(`operator.${key}.text`))),
-      values.map(option),
-    );
+    const adjust = (value) => send("/api/operator/adjust", { [key]: value });
+    return setting(t(`operator.${key}.title`), t(`operator.${key}.text`), choices(values, status[key], (value) => t(`operator.values.${value}`), adjust));
   };
   return [choice("pace", ["gentle", "fast"]), choice("hands_on_allowed", [false, true]), choice("resumes_by_itself", [false, true])];
 }
@@ -106,8 +95,8 @@ function helpPictures(status) {
   const [now, fixed] = [new Board(), new Board()];
   now.show(status.help.seen, { disks: diskCount(status) });
   drawFix(fixed, status);
-  const titled = (key, board) => h("figure", {}, h("figcaption", { class: "label" }, t(key)), board.element);
-  return [titled("operator.as-seen", now), titled("operator.as-wanted", fixed)];
+  const captioned = (key, board) => h("figure", {}, h("figcaption", { class: "label" }, t(key)), board.element);
+  return [captioned("operator.as-seen", now), captioned("operator.as-wanted", fixed)];
 }
 
 const checked = ({ title, verdict, message, fix, time }) =>
@@ -122,7 +111,7 @@ const checked = ({ title, verdict, message, fix, time }) =>
 export function mount(root, signal) {
   const voice = narrator();
   const [asked, buttons] = [h("div", { class: "row" }), h("div", { class: "transport" })];
-  const [choices, vitals] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
+  const [options, vitals] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
   const [pictures, notices, checks] = [h("div", { class: "fix" }), h("ul", { class: "lines" }), h("ul", { class: "lines" })];
   const reason = h("p", { class: "reason" });
   const [arm, correction] = [h("div", { class: "posture", role: "status" }), h("div", { class: "correction" })];
@@ -149,7 +138,7 @@ export function mount(root, signal) {
       "div",
       { class: "column" },
       h("section", { class: "panel stack" }, voice.element, arm, reason, pictures, asked, correction, buttons),
-      panel("settings", choices),
+      titled("settings", options),
       panel(
         "care",
         h(
@@ -164,7 +153,7 @@ export function mount(root, signal) {
         checks,
       ),
     ),
-    h("div", { class: "column" }, cameraView(signal), panel("health", vitals), panel("notices", notices), h("div", { class: "row about" }, download("zip"), software)),
+    h("div", { class: "column" }, cameraView(signal), titled("health", vitals), titled("notices", notices), h("div", { class: "row about" }, download("zip"), software)),
   );
   load("version", (version) => fill(software, `hanoi-arm ${version}`));
 
@@ -181,7 +170,7 @@ export function mount(root, signal) {
     refill(correction, [help, stopped], () => status.may_be_misread && !stopped && positionForm(status));
     refill(asked, [phase, cause, stopped, needs_setup], () => answers(status));
     refill(buttons, [phase, cause, pausing, stopped], () => transport(status));
-    refill(choices, [status.pace, status.hands_on_allowed, status.resumes_by_itself], () => settings(status));
+    refill(options, [status.pace, status.hands_on_allowed, status.resumes_by_itself], () => settings(status));
     refill(vitals, [status.health, phase, cause, status.has_picture, needs_setup], () => health(status));
     if (noticed !== status.notices_mark) load("notices", drawNotices);
     noticed = status.notices_mark;

@@ -3,6 +3,7 @@
 import { send } from "../parts/api.js";
 import { cameraView } from "../parts/camera.js";
 import { chime } from "../parts/chimes.js";
+import { choices } from "../parts/controls.js";
 import { fill, h, refill } from "../parts/dom.js";
 import { figure, isDeadEnd, isHandsOn, isOffered, mayAct, minutes, putRightButton } from "../parts/game.js";
 import { listButton, listEditor } from "../parts/list.js";
@@ -33,17 +34,15 @@ function menu(status, choice, choose) {
       h("span", {}, t(note)),
     );
   };
-  const option = (key, value, text) =>
-    h("button", { disabled: isComing, "aria-pressed": choice[key] === value, onclick: () => choose({ [key]: value }) }, text);
+  const option = (key, values, label) => choices(values, choice[key], label, (value) => choose({ [key]: value }), { disabled: isComing });
   const options = (label, ...buttons) =>
     h("div", { class: "row options", role: "group", "aria-label": label }, h("span", { class: "label" }, label), buttons);
   return [
-    options(t("play.rules"), status.rules_offered.map((name) => option("rules", name, t(`rules.${name}.title`)))),
+    options(t("play.rules"), option("rules", status.rules_offered, (name) => t(`rules.${name}.title`))),
     h("p", { class: "muted rule" }, t(`rules.${choice.rules}.text`)),
     options(
       t("play.start-from"),
-      option("fresh_tower", true, t("play.fresh-tower")),
-      option("fresh_tower", false, t("play.as-it-stands")),
+      option("fresh_tower", [true, false], (isFresh) => t(isFresh ? "play.fresh-tower" : "play.as-it-stands")),
       listButton(isOpen(status) && !isComing),
     ),
     h("div", { class: "cards" }, MODES.map(card)),

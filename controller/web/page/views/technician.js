@@ -4,7 +4,7 @@ import { get } from "../parts/api.js";
 import { every, fill, h, refill } from "../parts/dom.js";
 import { onStatus } from "../parts/live.js";
 import { say } from "../parts/texts.js";
-import { panel, ROUTES, text } from "../technician/controls.js";
+import { actingPanel, ROUTES, text } from "../technician/controls.js";
 import { addedLanguages, alerts, backup, look, visitors } from "../technician/panels.js";
 
 const RELOAD_MS = 5000;
@@ -22,7 +22,7 @@ export function mount(root, signal) {
   }
 
   function built(name, build) {
-    const made = panel(name, reload);
+    const made = actingPanel(name, reload);
     drawers.push(build(made));
     return made.element;
   }

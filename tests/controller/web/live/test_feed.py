@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from controller.show.status import Help, Phase
-from controller.web.backend import LivePicture
 from controller.web.live import feed
 from tests.controller.web.stages import FakeStage, serving
 from tests.controller.web.viewer import RefusedError, Viewer
@@ -47,7 +46,7 @@ def test_a_stalled_viewer_is_sent_nothing_and_then_the_newest():
 
 def test_a_large_frame_is_shrunk_and_a_bad_one_does_not_end_the_feed(mocker):
     stage = FakeStage()
-    large = LivePicture(np.zeros((1440, 2560, 3), np.uint8))
+    large = np.zeros((1440, 2560, 3), np.uint8)
     mocker.patch.object(stage, "picture", side_effect=[ValueError, None, *[large] * 1000])
     with serving(stage) as url, Viewer(url) as viewer:
         jpeg = viewer.picture()
@@ -57,7 +56,6 @@ def test_a_large_frame_is_shrunk_and_a_bad_one_does_not_end_the_feed(mocker):
 def test_each_viewer_of_the_simulator_has_its_own_viewpoint():
     stage = FakeStage(simulated=True)
     stage.controls.viewpoints = ("side",)
-    stage.controls.picture = lambda viewpoint: np.zeros((10, 20, 3), np.uint8)
 
     def height_px(viewer, request):
         jpeg = next(

@@ -16,6 +16,7 @@ from babel import Locale, UnknownLocaleError
 from calibration.messages import Message
 from controller.catalogues import LARGEST_CATALOGUE_BYTES, Catalogue, filled, parse_catalogue
 from controller.errors import InputError
+from controller.page_wording import for_page
 from firmware_protocol.errors import LinkError
 
 ENGLISH = "en"
@@ -123,18 +124,19 @@ def template_in(language: str, template: str, context: str | None = None) -> str
 
 
 def translated(text: object, language: str) -> str:
-    """Says a message, or an error that was raised with one, in that language."""
+    """Words a message, or an error that was raised with one, for a reader who has no terminal."""
     message = text if isinstance(text, LinkError) and text.values else str(text)
     if not isinstance(message, Message | LinkError):
-        return template_in(language, message) if isinstance(text, LinkError) else message
+        return template_in(language, for_page(message)) if isinstance(text, LinkError) else message
     values = {
         name: translated(value, language) if isinstance(value, Message | Exception) else value
         for name, value in message.values.items()
     }
-    translation = template_in(language, message.template)
-    if translation == message.template:
-        return message.template.format(**values)
-    return filled(translation, message.template, values)
+    template = for_page(message.template)
+    translation = template_in(language, template)
+    if translation == template:
+        return template.format(**values)
+    return filled(translation, template, values)
 
 
 def in_every_language(text: object) -> dict[str, str]:

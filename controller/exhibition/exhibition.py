@@ -14,7 +14,7 @@ from fastapi import FastAPI
 
 from calibration.errors import RigError
 from calibration.files import stop_latch_path
-from calibration.messages import Message, sentences
+from calibration.messages import Message
 from controller.control.board_reader import Sight
 from controller.control.interlock import Stop
 from controller.control.latch import Latch
@@ -234,9 +234,9 @@ class Exhibition:
                 with repeating(self._end_play_if_called_away, _POLL_S):
                     exhibit.run()
             except InputError as problem:  # Such as a taught picture that has gone.
-                raise RigError(
-                    sentences(str(problem), *getattr(problem, "__notes__", ()))
-                ) from None
+                unfit = RigError(str(problem))
+                unfit.__notes__ = getattr(problem, "__notes__", [])
+                raise unfit from None
             finally:
                 self._running = self._camera = None
 

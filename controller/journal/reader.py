@@ -9,6 +9,7 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
+from calibration.messages import Message
 from controller.errors import InputError
 from controller.journal import schema, validation
 from controller.journal.schema import Kind
@@ -143,11 +144,12 @@ def reading(path: Path) -> Iterator[Reader]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check who may read it.") from None
     if kind is Kind.ABSENT:
-        raise InputError(
-            f"There is no journal at {path}. `hanoi show` and `hanoi run` write one. To try the "
-            "report, run `hanoi run --sim so101 --speed max --games 20 --journal day.sqlite`, "
-            "then `hanoi report --journal day.sqlite`."
+        absent = InputError(Message("There is no journal at {path}.", path=path))
+        absent.add_note(
+            "`hanoi show` and `hanoi run` write one. To try the report, run `hanoi run --sim so101 "
+            "--speed max --games 20 --journal day.sqlite`, then `hanoi report --journal day.sqlite`."
         )
+        raise absent
     if kind is Kind.OTHER:
         raise InputError(f"{path} is not a journal, or is badly damaged. Name one with --journal.")
     try:

@@ -25,7 +25,7 @@ from controller.journal.schema import FAULTS, TRANSLATIONS, is_damage, is_surpri
 from controller.journal.store import Row, Session, Store
 from controller.journal.traffic import Traffic, Transfer, as_text
 from controller.show.events import Event, Listener
-from controller.translation import ENGLISH, in_every_language
+from controller.translation import in_every_language
 from controller.version import software
 from firmware_protocol.clock import Clock
 
@@ -226,9 +226,9 @@ class Journal:
 
 
 def _details(event: Event) -> Mapping[str, object]:
-    """Adds the translations of a message that the report may quote."""
+    """Returns an event's details, with the report's wording of its message in each language."""
     said = in_every_language(event.message) if is_surprise(event.name, event.details) else {}
-    others = {code: text for code, text in said.items() if text != said[ENGLISH]}
+    others = {code: text for code, text in said.items() if text != event.message}
     return {**event.details, TRANSLATIONS: others} if others else event.details
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from calibration.messages import Message
 from controller.cli import desktop
 from controller.control.board_reader import Sight
 from controller.errors import InputError
@@ -17,7 +18,7 @@ from controller.web.pin import Gate
 from controller.web.routes import lesson_routes
 from controller.web.serving import Address, served, url_of
 
-_ONLY_WATCHES = "A program is driving this arm. Run `hanoi demo` for the rest of the page."
+_ONLY_WATCHES = Message("A program is driving this arm, so the page can only watch it and stop it.")
 
 
 @contextmanager

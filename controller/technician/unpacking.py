@@ -42,7 +42,7 @@ _FORGOTTEN_AFTER_S = 24 * 3600
 _ENCRYPTED = 0x1
 
 _NOT_A_BACKUP = Message(
-    "That is not a backup from hanoi-arm. Choose one that `hanoi backup` or the page made."
+    "That is not a backup from hanoi-arm. Choose a file that was saved as a backup."
 )
 _TOO_LARGE = Message("That file holds more than any backup does. Choose another.")
 _DAMAGED = Message("That backup is damaged or was cut short. Copy it again, or choose another.")

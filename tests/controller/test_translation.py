@@ -1,5 +1,6 @@
 import copy
 import pickle
+import re
 
 import pytest
 
@@ -46,6 +47,21 @@ def test_each_language_has_every_text_as_it_is_now_worded(path):
 @pytest.mark.parametrize("path", sorted(CATALOGUES.glob("*.po")), ids=lambda path: path.stem)
 def test_each_translation_has_the_placeholders_of_its_template(path):
     assert parse_catalogue(path.read_bytes()).refused == ()
+
+
+def test_the_page_names_no_command_for_what_a_button_does_and_no_option():
+    # Printing the kit, uploading firmware and exporting G-code are a maker's jobs, at a terminal.
+    allowed = r"to run `[^`]*`|`hanoi (kit|firmware)[^`]*`|--gcode"
+    texts = [re.sub(allowed, "", entry.id) for entry in source_texts()]
+    named = [text for text in texts if re.search(r"`(hanoi|sudo|pip) |[ `]--[a-z]", text)]
+    assert named == [], "Reword these, or add a rule to controller/page_wording.py."
+
+
+def test_advice_is_reworded_for_the_page_but_a_value_is_not():
+    advice = Message("Run `hanoi calibrate pegs` again.")
+    error = DeviceError(sentences(Message("{name} is bent.", name="`hanoi calibrate`"), advice))
+    assert translated(error, "en") == "`hanoi calibrate` is bent. Run the set-up again."
+    assert str(error).endswith("Run `hanoi calibrate pegs` again.")
 
 
 def test_values_and_errors_inside_a_message_are_translated_too(french):

@@ -29,6 +29,8 @@ Key: TypeAlias = tuple[str | None, str]
 
 @dataclass(frozen=True)
 class Catalogue:
+    """Holds one language's translations, by their keys."""
+
     texts: Mapping[Key, str]
     refused: tuple[str, ...] = ()
     """The English templates whose translations are too long, or have the wrong placeholders."""

@@ -29,6 +29,8 @@ TOO_MANY = Message("There may be {most} language files at most. Remove one.", mo
 
 @dataclass(frozen=True)
 class AddedFile:
+    """Describes a catalogue that a user has put in the data folder."""
+
     name: str
     language: str = ""
     """Its code. This is empty if the file cannot be used, and `problem` then says why."""

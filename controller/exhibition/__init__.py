@@ -1,1 +1,1 @@
-"""`hanoi show`: play and set-up take turns behind one page."""
+"""Runs `hanoi show`, in which play and set-up take turns behind one page."""

@@ -1,4 +1,4 @@
-"""The whole exhibition: the exhibit and the set-up take turns on the control thread, behind one page."""
+"""Runs play and set-up in turn on the control thread, and is the backend of their page."""
 
 import threading
 import traceback
@@ -62,7 +62,10 @@ class _Running:
 
 
 class Exhibition:
-    """`run` is the control thread. The rest is the page's `Backend`, for any thread."""
+    """Runs the show until it is closed, and makes way whenever the operator asks for the set-up.
+
+    Call `run` on the control thread. The other methods are the page's `Backend`, for any thread.
+    """
 
     def __init__(
         self,
@@ -91,17 +94,19 @@ class Exhibition:
         self.services = Services(self, folder, rig_path, journal_file)
 
     def app(self, gate: Gate, listening_on: str = "localhost") -> FastAPI:
+        """Returns the web app that serves this exhibition's page."""
         routers = [lesson_routes.router, list_routes.router(self), setup_routes.router(self._setup)]
         routers.append(technician_routes.router(self.services))
         return exhibit_app(self, gate, routers, listening_on)
 
     def run(self) -> None:
+        """Plays, or sets the station up, until `close` is called."""
         with self.services.running():
             self._take_turns()
 
     def _take_turns(self) -> None:
         while not self._closed.is_set():
-            self.services.interlude.carry_out()
+            self.services.jobs.carry_out()
             if self._setup.wanted.is_set():
                 self._set_up()
                 continue
@@ -118,7 +123,7 @@ class Exhibition:
             except Exception as surprise:
                 if self.is_simulated or isinstance(surprise, InputError):
                     raise
-                self._sit_out(surprise)
+                self._hold_after_fault(surprise)
 
     def close(self) -> None:
         """Makes `run` return, once the arm is parked."""
@@ -146,13 +151,14 @@ class Exhibition:
         return self.services.installation.for_visitors()
 
     def forget_choices(self) -> None:
+        """Lets the rig file decide the operator's settings again."""
         with self._choosing:
             self._choices = {}
 
     @property
-    def _is_called_away(self) -> bool:
+    def _must_leave_play(self) -> bool:
         """Says whether something other than play wants the control thread."""
-        return self._closed.is_set() or self.is_being_set_up or self.services.interlude.is_wanted
+        return self._closed.is_set() or self.is_being_set_up or self.services.jobs.is_wanted
 
     @property
     def controls(self) -> SimControls | None:
@@ -231,7 +237,7 @@ class Exhibition:
                 )
                 exhibit.send(Adjust(**self._choices))
                 self._running, self.needs_setup = _Running(station, exhibit, journal), False
-                with repeating(self._end_play_if_called_away, _POLL_S):
+                with repeating(self._leave_play_if_asked, _POLL_S):
                     exhibit.run()
             except InputError as problem:  # Such as a taught picture that has gone.
                 unfit = RigError(str(problem))
@@ -250,15 +256,15 @@ class Exhibition:
         # The page's stop button outlives each station.
         return replace(station, stop=self.stop, open_camera=open_and_keep)
 
-    def _end_play_if_called_away(self) -> None:
-        if self._is_called_away and (running := self._running):
+    def _leave_play_if_asked(self) -> None:
+        if self._must_leave_play and (running := self._running):
             running.exhibit.close()
 
     def _await_operator(self) -> None:
         """Waits for the operator to set the station up, or to mend it otherwise and press Start."""
         self.needs_setup = True
         self._idle_commands.clear()
-        while not (self._closed.wait(_POLL_S) or self._is_called_away):
+        while not (self._closed.wait(_POLL_S) or self._must_leave_play):
             command = self._idle_commands.popleft() if self._idle_commands else None
             if command is OperatorButton.START:
                 with suppress(OSError):  # Then the show starts paused, and says why.
@@ -267,7 +273,7 @@ class Exhibition:
             if command is VisitorButton.OPEN_JAWS:
                 self._open_jaws()
 
-    def _sit_out(self, surprise: Exception) -> None:
+    def _hold_after_fault(self, surprise: Exception) -> None:
         """Latches the stop and keeps the page up, after a fault that nothing foresaw."""
         self.stop.press()
         log_error(surprise)
@@ -282,7 +288,7 @@ class Exhibition:
         self._pause_latch.set()
         self._idle_commands.clear()
         while self.stop.pressed and not self._closed.wait(_POLL_S):
-            self.services.interlude.carry_out()
+            self.services.jobs.carry_out()
             if self._idle_commands and self._idle_commands.popleft() is VisitorButton.OPEN_JAWS:
                 self._open_jaws()
 

@@ -1,4 +1,4 @@
-"""Where an exhibition takes place: at the station that a rig file describes, or in the simulator."""
+"""Opens the station that an exhibition runs on, which is either real or simulated."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,30 +22,34 @@ _OPENING_TICKS = 50
 
 
 class NoRigError(RigError):
-    """The station has never been set up."""
+    """Says that the station has never been set up."""
 
 
 @dataclass
 class RealSource:
+    """Opens and sets up the station that a rig file describes."""
+
     rig_path: Path
     port: str | None = None
     camera: str | None = None
 
     @property
     def folder(self) -> Path:
-        """The folder in which the stop, the pause and the journal are kept."""
+        """Returns the folder in which the stop, the pause and the journal are kept."""
         return home_folder()
 
     def open_station(self) -> Station:
+        """Reads the rig file afresh, and returns its station. Raises `RigError` if it will not do."""
         if not self.rig_path.exists():
             raise NoRigError(Message("This station has not been set up yet."))
         return real_station(RigFile.load(self.rig_path), self.port, self.camera)
 
-    def set_up(self, desk: SetupPrompter, stop: Stop) -> None:
+    def set_up(self, prompter: SetupPrompter, stop: Stop) -> None:
+        """Runs the guided set-up, with the page asking its questions."""
         rig_file = overridden(
             RigFile.load_or_begin(self.rig_path, even_if_damaged=True), self.port, self.camera
         )
-        if set_up_from_page(desk, rig_file, stop):
+        if set_up_from_page(prompter, rig_file, stop):
             self.port = self.camera = None  # The rig now names the devices that were set up.
 
     def open_jaws(self) -> None:
@@ -57,6 +61,7 @@ class RealSource:
                 loop.tick_while_stopped()
 
     def keep_settings(self, settings: dict[str, Any]) -> None:
+        """Saves the operator's settings in the rig file."""
         # Read afresh, so that neither an edit by hand is lost nor --port and --camera are kept.
         saved = RigFile.load(self.rig_path)
         changed = saved.changed({"exhibit": settings})
@@ -66,7 +71,7 @@ class RealSource:
 
 @dataclass
 class SimulatedSource:
-    """A simulated station, which never touches the user's rig, stop or journal."""
+    """Opens a simulated station, and never touches the user's rig, stop or journal."""
 
     scenario: Scenario
     folder: Path | None = field(default=None, kw_only=True)
@@ -79,8 +84,8 @@ class SimulatedSource:
             )
         return simulated_station(self.scenario)
 
-    def set_up(self, desk: SetupPrompter, stop: Stop) -> None:
-        if rehearse_from_page(desk, self.scenario, stop):
+    def set_up(self, prompter: SetupPrompter, stop: Stop) -> None:
+        if rehearse_from_page(prompter, self.scenario, stop):
             self.scenario = replace(self.scenario, factory=False)
 
     def open_jaws(self) -> None:

@@ -1,1 +1,1 @@
-"""`hanoi run --record`: a captioned film of a game."""
+"""Makes the captioned film of a game, for `hanoi run --record`."""

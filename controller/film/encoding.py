@@ -46,7 +46,10 @@ def _strip(caption: str, width_px: int) -> Image:
 
 
 def as_gif(frames: Frames) -> bytes:
-    """Stores only the pixels that change. Pillow's own `save` would hold every frame in memory."""
+    """Encodes the frames as a GIF that stores only the pixels that change.
+
+    Pillow's own `save` would hold every frame in memory.
+    """
     samples = list(islice(frames(), 0, _PALETTE_FRAMES * _PALETTE_STRIDE, _PALETTE_STRIDE))
     palette = _palette_for(np.vstack(samples))
     # Dithering hides the bands in a smooth background. On what moves, it would double the size.
@@ -87,7 +90,7 @@ def _changed(frame: Image, shown: Image) -> Image:
 
 
 def _palette_for(samples: Image) -> Picture.Image:
-    """The last colour is left free to stand for "unchanged"."""
+    """Chooses the GIF's colours, and leaves the last one free to stand for "unchanged"."""
     palette = _rgb(samples[::3, ::3]).quantize(_GIF_COLOURS, Picture.Quantize.MAXCOVERAGE, kmeans=2)
     colours = (palette.getpalette() or [])[: 3 * _GIF_COLOURS]
     palette.putpalette(colours + colours[:3] * (_GIF_COLOURS + 1 - len(colours) // 3))
@@ -99,6 +102,7 @@ def _rgb(frame: Image) -> Picture.Image:
 
 
 def as_mp4(frames: Frames) -> bytes:
+    """Encodes the frames as an MP4, or raises `InputError` if OpenCV cannot."""
     rest = frames()
     first = next(rest)
     with tempfile.TemporaryDirectory(prefix="hanoi-") as folder:

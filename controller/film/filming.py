@@ -54,25 +54,25 @@ def filming(path: Path, session: Session, simulator: SimControls | None) -> Iter
         return session.reader.camera.frame_after(loop.clock.now_s() - _OLDEST_PICTURE_S)
 
     with tempfile.TemporaryFile() as spool:
-        reel = _Reel(
+        recording = _Recording(
             spool, picture, width_px, lambda why: session.publisher.tell(EventName.WARNING, why)
         )
 
         def film() -> None:
-            reel.take_if_due(loop.clock.now_s(), session.publisher.status)
+            recording.take_if_due(loop.clock.now_s(), session.publisher.status)
 
         session.monitor.each_tick.append(film)
         try:
             yield
         finally:
             session.monitor.each_tick.remove(film)
-            if reel.shots:
+            if recording.shots:
                 print(f"Saving the film as {path}. That can take minutes.", file=sys.stderr)
-                write_atomically(path, encode(reel.frames))
+                write_atomically(path, encode(recording.frames))
 
 
 @dataclass
-class _Reel:
+class _Recording:
     spool: IO[bytes]
     picture: Callable[[], Image | None]
     width_px: int

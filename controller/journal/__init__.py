@@ -1,1 +1,1 @@
-"""What happened, kept in SQLite, and the accounts that are drawn from it."""
+"""Records what happens in an SQLite file, and makes reports from it."""

@@ -1,4 +1,4 @@
-"""A zip file for a bug report. It is made from the journal and the command log, which hold no secret."""
+"""Makes the zip file for a bug report, from the journal and the command log, which hold no secret."""
 
 import io
 import json
@@ -46,6 +46,7 @@ the board stays in its picture, so look through it before you send it.
 
 
 def as_bundle(reader: Reader, account: Account, rig_path: Path | None = None) -> bytes:
+    """Returns a zip file of a period's report, events, pictures, serial logs and rigs."""
     with_evidence, latest_rig = [], None
     for entry in reader.entries(account.period):
         latest_rig = entry.rig

@@ -19,11 +19,14 @@ _FADE_SPACINGS = 0.1
 
 @dataclass(frozen=True)
 class Crop:
+    """Paints over everything in a picture but the board."""
+
     pegs_px: Sequence[Sequence[float]]
     """Each peg's foot and tip, as the rig has them."""
     taught_size_px: tuple[int, int]
 
     def applied_to(self, frame: Image) -> Image:
+        """Returns a copy of the frame in which only the board shows."""
         pegs_px = self._pegs_in(frame)
         spacing_px = float(np.linalg.norm(np.diff(pegs_px[:, 0], axis=0), axis=1).max())
         ends_px = pegs_px.reshape(-1, 2)
@@ -43,19 +46,19 @@ class Crop:
         return np.asarray(cv2.blendLinear(frame, paint, kept, 1 - kept), np.uint8)
 
     def _pegs_in(self, frame: Image) -> np.ndarray:
-        """A camera's other modes keep the middle, and nearly always the height."""
+        """Scales the pegs to a frame. A camera's other modes keep the middle, and mostly the height."""
         size, taught = np.array(frame.shape[1::-1]), np.array(self.taught_size_px)
         pegs_px = np.array(self.pegs_px, float).reshape(-1, 2, 2)
         return np.asarray((pegs_px - taught / 2) * size[1] / taught[1] + size / 2)
 
 
 def as_png(image: Image) -> bytes:
-    """Lossless, since a reading that is worth a second look is one that JPEG could tip."""
+    """Encodes a picture without loss, since JPEG could change a doubtful reading."""
     return cv2.imencode(".png", image, [cv2.IMWRITE_PNG_COMPRESSION, 3])[1].tobytes()
 
 
 def thumbnail(png: bytes, width_px: int) -> bytes | None:
-    """A JPEG of the part that was kept, or None if the picture is damaged."""
+    """Returns a JPEG of the part that was kept, or None if the picture is damaged."""
     image = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR) if png else None
     if image is None:
         return None

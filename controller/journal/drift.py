@@ -1,8 +1,8 @@
-"""Tells a peg that is going wrong from bad luck. Pure.
+"""Tells a peg that is going wrong from bad luck. It does no I/O.
 
 Every comparison is Fisher's exact test, one-sided, which holds for the handful of misses that a
 good day has. The comparisons are fixed before the misses are looked at, and share one allowance
-for false alarms (Bonferroni), so a steady arm is accused in at most one report of a hundred.
+for false alarms (Bonferroni), so a steady arm is blamed in at most one report of a hundred.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,6 +20,8 @@ _LATEST_SHARES = (3 / 4, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)
 
 
 class Pattern(Enum):
+    """Names the ways in which misses can stand out from bad luck."""
+
     DRIFTING = auto()
     """A peg is worse than it was, and worse than the other pegs are now."""
     WEAK = auto()
@@ -30,6 +32,8 @@ class Pattern(Enum):
 
 @dataclass(frozen=True)
 class DriftFinding:
+    """Holds a pattern of misses, with the rates that show it."""
+
     pattern: Pattern
     side: Side
     peg: str | None
@@ -42,7 +46,7 @@ class DriftFinding:
 
 
 def findings(tries: Sequence[Try]) -> list[DriftFinding]:
-    """At most one for each peg, or else one for the whole arm."""
+    """Finds the patterns in the misses: at most one for each peg, or else one for the whole arm."""
     sure = [found for found in _candidates(tries) if found.p_value < FALSE_ALARMS / len(Pattern)]
     sure.sort(key=lambda found: (found.pattern.value, found.p_value))
     best: dict[str | None, DriftFinding] = {}
@@ -79,7 +83,7 @@ def _candidates(tries: Sequence[Try]) -> Iterator[DriftFinding]:
 
 
 def _chance(suspect: Rate, rest: Rate) -> float:
-    """That so many of the misses would fall on `suspect`, if they fell anywhere alike."""
+    """Returns the chance that so many misses would fall on `suspect`, if they fell anywhere alike."""
     if suspect.misses * rest.tries <= rest.misses * suspect.tries:
         return 1.0
     tries, misses = suspect.tries + rest.tries, suspect.misses + rest.misses

@@ -1,4 +1,4 @@
-"""The journal's last day as a file to download."""
+"""Turns the journal's last day into a file that the page can download."""
 
 from pathlib import Path
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The geometry of the report's plots, in percent of their width and height. Pure."""
+"""Works out the geometry of the report's plots, in percent of their width and height."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -20,6 +20,8 @@ _DAY_STEPS = (1, 2, 7, 14, 28, 91)
 
 @dataclass(frozen=True)
 class TimeAxis:
+    """Places Unix times along a plot's width."""
+
     start_at: float
     end_at: float
 
@@ -28,9 +30,11 @@ class TimeAxis:
         return max(self.end_at - self.start_at, 1.0)
 
     def x(self, at: float) -> float:
+        """Returns the place of a time, from 0 to 100."""
         return round(100 * min(max((at - self.start_at) / self.span_s, 0), 1), 3)
 
     def ticks(self) -> list[tuple[float, str]]:
+        """Returns the place and the label of each round time on the axis."""
         steps_s = (*_TIME_STEPS_S, *(days * _DAY_S for days in _DAY_STEPS))
         step_s = next((s for s in steps_s if self.span_s / s <= _MOST_TIME_TICKS), steps_s[-1])
         midnight = datetime.combine(datetime.fromtimestamp(self.start_at), time())
@@ -62,6 +66,8 @@ class TimeAxis:
 
 @dataclass(frozen=True)
 class Line:
+    """Holds one series as SVG paths: its line, and the dots that have no neighbour."""
+
     label: str
     path: str
     dots: str
@@ -70,6 +76,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Plot:
+    """Holds a plot's lines, and the place and the label of each grid line."""
+
     lines: list[Line]
     y_ticks: list[tuple[float, str]]
 
@@ -83,6 +91,7 @@ def plot(
     from_zero: bool = True,
     standing_out: Sequence[str] = (),
 ) -> Plot | None:
+    """Lays the series out on one scale, or returns None if they have no points."""
     values = [point[1] for points in series.values() for point in points if point]
     if not values:
         return None

@@ -24,6 +24,8 @@ _ENTRIES = (
 
 @dataclass(frozen=True)
 class Entry:
+    """Holds one event as it was read from the journal."""
+
     id: int
     session: int
     rig: int
@@ -44,7 +46,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Period:
-    """Whole days in local time, both ends included."""
+    """Spans whole days in local time, with both ends included."""
 
     first: date
     last: date
@@ -62,6 +64,8 @@ class Period:
 
 
 class Reader:
+    """Answers questions about a journal. Get one from `reading`."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
@@ -79,10 +83,12 @@ class Reader:
         return Period(min(first or last, last - timedelta(days - 1)), last)
 
     def whole_period(self) -> Period | None:
+        """Returns the days from the first event to the last, or None if there is no event."""
         ends = self._rows("SELECT min(at), max(at) FROM events")[0]
         return Period(*map(date.fromtimestamp, ends)) if ends[0] is not None else None
 
     def last_at(self) -> float:
+        """Returns the Unix time at which the journal was last written, or 0."""
         return float(self._rows("SELECT max(last_at) FROM sessions")[0][0] or 0)
 
     def sessions(self, period: Period) -> list[Session]:
@@ -96,6 +102,7 @@ class Reader:
         return [Session(*row[:8]) for row in self._rows(query, period.start_at, period.end_at)]
 
     def entries(self, period: Period) -> Iterator[Entry]:
+        """Yields the period's events in the order in which they were written."""
         within = (period.start_at, period.end_at)
         query = "SELECT min(id), max(id) FROM events WHERE at >= ? AND at < ?"
         first, last = self._rows(query, *within)[0]
@@ -113,15 +120,17 @@ class Reader:
         return _entry(found[0]) if found else None
 
     def picture(self, entry: Entry) -> bytes:
-        """Gives a PNG, or nothing if it has been forgotten."""
+        """Returns an event's PNG, which is empty if none was kept."""
         found = self._rows("SELECT png FROM pictures WHERE event = ?", entry.id)
         return bytes(found[0][0]) if found else b""
 
     def traffic(self, entry: Entry) -> bytes:
+        """Returns an event's serial log, which is empty if none was kept."""
         found = self._rows("SELECT zlib_text FROM traffic WHERE event = ?", entry.id)
         return zlib.decompress(found[0][0]) if found else b""
 
     def rig_files(self, rig: int) -> dict[str, bytes]:
+        """Returns the files of a rig that the journal has kept, by name."""
         return dict(self._rows("SELECT name, data FROM rig_files WHERE rig = ?", rig))
 
     def _rows(self, query: str, *values: object) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The listener that keeps the journal.
+"""Writes the show's events to the journal.
 
 The control thread only adds to a bounded backlog. A thread of our own does everything that can be
 slow or fail, and whatever goes wrong there costs records, never the show.
@@ -43,7 +43,7 @@ _MOST_SET_ASIDE = 3
 
 
 @dataclass(frozen=True)
-class _Heard:
+class _Pending:
     event: Event
     rig_file: RigFile
     at: float
@@ -56,6 +56,8 @@ class _Heard:
 
 
 class Journal:
+    """Records each event that it is called with, and passes it on to `listener`."""
+
     def __init__(
         self,
         path: Path,
@@ -66,7 +68,7 @@ class Journal:
         simulated_from: float | None = None,
         traffic: Traffic | None = None,
     ) -> None:
-        """Events go on to `listener`. A simulation's are dated by its clock, from that Unix time."""
+        """Starts the writer. A simulation's events are dated by its clock, from `simulated_from`."""
         self.path = path
         self.trouble: str | None = None
         """Why nothing is being written, if that is so."""
@@ -86,7 +88,7 @@ class Journal:
             software=software(),
         )
         self._rig_copy: RigCopy | None = None
-        self._waiting: deque[_Heard] = deque()
+        self._waiting: deque[_Pending] = deque()
         self._warnings: deque[str] = deque(maxlen=4)
         self._flushes: deque[threading.Event] = deque()
         # Each count has one writer, so neither needs a lock.
@@ -103,14 +105,14 @@ class Journal:
         self._listener(event)
 
     def flush(self) -> None:
-        """Waits for one try at writing all that was heard. Not for the control thread."""
+        """Waits for one try at writing every event so far. The control thread must not call it."""
         self._flushes.append(done := threading.Event())
         self._wake.set()
         if self._writer.is_alive():
             done.wait(_LONGEST_WAIT_S)
 
     def close(self, error: BaseException | None = None) -> None:
-        """`error` is what ended the show, if anything did."""
+        """Records that the program has ended, and any `error` that ended it, and stops the writer."""
         if error is None or isinstance(error, KeyboardInterrupt):
             last = Event("closed", "The program ended.")
         else:
@@ -122,7 +124,7 @@ class Journal:
         self._writer.join(_LONGEST_WAIT_S)
 
     def _pass_on_warnings(self) -> None:
-        """From here, and not from the writer, since listeners expect the control thread."""
+        """Passes on the writer's warnings, since listeners expect the control thread."""
         while self._warnings:
             self._listener(Event("warning", self._warnings.popleft()))
 
@@ -139,10 +141,10 @@ class Journal:
         if self._evidence_in - self._evidence_out >= MOST_WAITING_EVIDENCE:
             event, with_traffic = replace(event, frame=None), False
         transfers = (self.traffic.recent() or None) if with_traffic else None
-        heard = _Heard(event, self._rig_file(), self._at(), self._t_s(), transfers)
-        self._evidence_in += heard.has_evidence
-        self._waiting.append(heard)
-        if (heard.has_evidence or len(self._waiting) >= _BATCH_EVENTS) and not self.trouble:
+        pending = _Pending(event, self._rig_file(), self._at(), self._t_s(), transfers)
+        self._evidence_in += pending.has_evidence
+        self._waiting.append(pending)
+        if (pending.has_evidence or len(self._waiting) >= _BATCH_EVENTS) and not self.trouble:
             self._wake.set()
 
     def _keep_writing(self) -> None:
@@ -187,12 +189,12 @@ class Journal:
     def _write_waiting(self) -> None:
         for _ in range(len(self._waiting) // _BATCH_EVENTS + 1):
             batch = list(islice(self._waiting.copy(), _BATCH_EVENTS))
-            rows = [row for heard in batch if (row := self._row(heard))]
+            rows = [row for pending in batch if (row := self._row(pending))]
             self._session.last_at, self._session.last_t_s = self._at(), self._t_s()
             self._store.append(self._session, rows)
-            for heard in batch:
+            for pending in batch:
                 self._waiting.popleft()
-                self._evidence_out += heard.has_evidence
+                self._evidence_out += pending.has_evidence
         if lost := self._lost - self._lost_told:
             told = f"{lost:,} events could not be recorded."
             self._store.append(self._session, [self._note("unrecorded", told, events=lost)])
@@ -204,16 +206,16 @@ class Journal:
             rig, self._at(), self._t_s(), name, rig.redactor.text(message), json.dumps(details)
         )
 
-    def _row(self, heard: _Heard) -> Row | None:
-        """An event or a frame that cannot be stored must not hold up those behind it."""
-        event, rig, row = heard.event, self._copy_of(heard.rig_file), None
+    def _row(self, pending: _Pending) -> Row | None:
+        """Makes an event's row, leaving out whatever cannot be stored so that it holds up nothing."""
+        event, rig, row = pending.event, self._copy_of(pending.rig_file), None
         with suppress(Exception):
             details = json.dumps(rig.redactor.data(_details(event)), separators=(",", ":"))
             row = Row(
-                rig, heard.at, heard.t_s, event.name, rig.redactor.text(event.message), details
+                rig, pending.at, pending.t_s, event.name, rig.redactor.text(event.message), details
             )
-            if heard.transfers:
-                log = as_text(heard.transfers, rig.redactor.text)
+            if pending.transfers:
+                log = as_text(pending.transfers, rig.redactor.text)
                 row = replace(row, zlib_traffic=zlib.compress(log.encode()))
             if event.frame is not None and rig.crop:
                 row = replace(row, png=as_png(rig.crop.applied_to(event.frame)))

@@ -42,14 +42,17 @@ def strings_in(value: object) -> Iterator[str]:
 
 
 class Redactor:
+    """Removes passwords from texts and data."""
+
     def __init__(self, settings: Iterable[str] = ()) -> None:
-        """The passwords of any URLs among `settings` are removed even where they stand alone."""
+        """Learns the passwords of any URLs in `settings`, to remove them even where they stand alone."""
         self._urls = {text.strip() for text in settings if "://" in text}
         found = {secret for url in self._urls for secret in _secrets_in(url)}
         spellings = {s for raw in found for s in (raw, unquote(raw), quote(unquote(raw), ""))}
         self._secrets = sorted((s for s in spellings if len(s) >= _SHORTEST_SECRET), key=len)[::-1]
 
     def text(self, text: str) -> str:
+        """Returns the text with each URL cut down to its host, and each known password hidden."""
         for url in self._urls:
             text = text.replace(url, bare_url(url))
         text = _URL.sub(lambda found: bare_url(found[0]), text)
@@ -59,7 +62,7 @@ class Redactor:
         return text[:_LONGEST_TEXT].encode(errors="replace").decode()
 
     def data(self, value: object) -> Any:
-        """A copy that is fit for JSON, with no key that names a secret."""
+        """Returns a copy that is fit for JSON, with no key that names a secret."""
         if isinstance(value, Mapping):
             return {
                 str(key): each if key in _CODE_KEYS and _is_code(each) else self.data(each)
@@ -76,7 +79,7 @@ class Redactor:
 
 
 def _is_secret(key: str, value: object) -> bool:
-    """A servo has a `pin` too, but that is a small number."""
+    """Says whether a key holds a secret. A servo has a `pin` too, but that is a small number."""
     is_pin = key.lower() == "pin" and not (isinstance(value, int) and value < _MOST_BOARD_PINS)
     return is_pin or bool(_SECRET_KEY.search(key))
 

@@ -1,4 +1,4 @@
-"""An account as one HTML file, with no script and nothing to fetch."""
+"""Draws a period's summary as one HTML file, with no script and nothing to fetch."""
 
 import base64
 import functools
@@ -33,7 +33,7 @@ _HEADINGS: dict[str, str] = {
 
 @dataclass(frozen=True)
 class _Bar:
-    """A first-try rate, with the range in which the true one lies at 95% (Wilson)."""
+    """Holds a first-try rate, with the range in which the true one lies at 95% (Wilson)."""
 
     label: str
     rate: Rate
@@ -43,6 +43,7 @@ class _Bar:
 
 
 def as_html(reader: Reader, account: Account, language: str = ENGLISH) -> str:
+    """Returns the report in that language, or in English if there is no catalogue for it."""
     language = language if language in languages() else ENGLISH
     axis, (peg_bars, disk_bars) = _time_axis(account), _bars(account)
     lowest = min((bar.low for bar in (*peg_bars, *disk_bars)), default=0.0)

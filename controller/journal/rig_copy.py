@@ -1,4 +1,4 @@
-"""A rig as the journal keeps it: enough to read its pictures again, and fit to send to a stranger."""
+"""Copies a rig for the journal, with enough to read its pictures again and nothing private."""
 
 import hashlib
 import tomllib
@@ -15,6 +15,8 @@ from controller.vision.capture.pictures import read_picture
 
 
 class RigCopy:
+    """Holds a rig without its comments and passwords, so that it can be sent to a stranger."""
+
     def __init__(self, rig_file: RigFile) -> None:
         self.rig_file = rig_file
         settings = tomllib.loads(rig_file.text)
@@ -25,7 +27,7 @@ class RigCopy:
 
     @cached_property
     def crop(self) -> Crop | None:
-        """None while the board's place is not known. No picture may be kept then."""
+        """Returns the crop for pictures, or None if the board's place is unknown and none may be kept."""
         if vision := self.rig_file.rig.vision:
             with suppress(InputError):
                 taught = read_picture(self.rig_file.picture_path(vision.pictures[0].file))
@@ -33,6 +35,7 @@ class RigCopy:
         return None
 
     def files(self) -> dict[str, bytes]:
+        """Returns the rig's text and its cropped pictures, by their file names."""
         files, settings = {}, dict(self._settings)
         if vision := self.rig_file.rig.vision:
             entries = []

@@ -1,4 +1,4 @@
-"""The journal's format, and telling it from other files without changing them.
+"""Defines the journal's format, and tells a journal from other files without changing them.
 
 Every event is one row, so a new kind of event needs no new format. A rollback journal, and not a
 write-ahead log, keeps everything in the one file that a user will copy.
@@ -52,16 +52,22 @@ _VIEWS = {
 
 
 class Kind(Enum):
+    """Says what is at a path: nothing, a journal, or some other file."""
+
     ABSENT = auto()
     JOURNAL = auto()
     OTHER = auto()
 
 
 class DamagedError(sqlite3.DatabaseError):
+    """Says that the file is damaged, where SQLite itself raised no error."""
+
     pass
 
 
 class NewerJournalError(InputError):
+    """Says that a later release wrote the file, so that it may be neither read nor changed."""
+
     def __init__(self, path: Path, version: int) -> None:
         super().__init__(
             f"{path} is in format {version}, from a newer hanoi-arm; this one knows format "
@@ -113,6 +119,7 @@ def connect(path: Path, *, may_create: bool = False) -> sqlite3.Connection:
 
 
 def create_tables(database: sqlite3.Connection) -> None:
+    """Makes an empty database into a journal."""
     marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
     views = "".join(_view(name, *contents) for name, contents in _VIEWS.items())
     database.executescript(f"BEGIN IMMEDIATE; {marks} {_TABLES} {views} COMMIT;")

@@ -1,4 +1,4 @@
-"""The events as CSV, in which nothing can pass for a formula or be mistaken for a date."""
+"""Writes events as CSV in which nothing can pass for a formula or be mistaken for a date."""
 
 import csv
 import io
@@ -25,6 +25,7 @@ _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 def as_csv(entries: Iterable[Entry]) -> bytes:
+    """Returns a spreadsheet with a row for each event."""
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(("time", "event", *_DETAILS, "hottest_c", "message"))

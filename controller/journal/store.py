@@ -23,7 +23,7 @@ _PAGES_TO_SPARE = 8
 
 @dataclass
 class Session:
-    """One run of the program. Times ending in `at` are Unix times; `t_s` counts from its start."""
+    """Describes one run of the program. Names in `at` are Unix times, and `t_s` counts from its start."""
 
     id: int
     started_at: float
@@ -37,6 +37,8 @@ class Session:
 
 @dataclass(frozen=True)
 class Row:
+    """Holds an event that is ready to be written."""
+
     rig: RigCopy
     at: float
     t_s: float
@@ -53,6 +55,8 @@ class Row:
 
 
 class Store:
+    """Appends rows to a journal, and deletes the oldest to keep it within `cap_bytes`."""
+
     def __init__(self, path: Path, cap_bytes: int) -> None:
         self._path = path
         self._cap_bytes = cap_bytes
@@ -84,6 +88,7 @@ class Store:
         return self._path.rename(aside)
 
     def close(self) -> None:
+        """Closes the file. The next `append` opens it again."""
         if self._database:
             with suppress(sqlite3.Error):
                 self._database.close()

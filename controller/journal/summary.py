@@ -1,4 +1,4 @@
-"""The sums for a period, made in one pass over its events."""
+"""Sums up a period in one pass over its events."""
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
@@ -16,6 +16,8 @@ _PICTURES_SHOWN = 12
 
 @dataclass
 class Account:
+    """Holds all that the report says of a period."""
+
     period: Period
     sessions: list[Session]
     games: int = 0
@@ -43,6 +45,7 @@ class Account:
         return any(session.simulated for session in self.sessions)
 
     def time_s(self, standing: Standing) -> float:
+        """Returns how long the show was running, down or off."""
         return sum(spell.duration_s for spell in self.spells if spell.standing is standing)
 
     def downtime(self) -> list[tuple[str, list[float]]]:
@@ -54,6 +57,7 @@ class Account:
         return sorted(causes.items(), key=lambda cause: -sum(cause[1]))
 
     def hear(self, entry: Entry) -> None:
+        """Counts one event in."""
         self.games += entry.name == "solved"
         self.moves += entry.name == "move"
         match entry.name, entry.details:
@@ -75,6 +79,7 @@ class Account:
 
 
 def account_of(reader: Reader, period: Period) -> Account:
+    """Reads a period's events, and sums them up."""
     account = Account(period, reader.sessions(period))
     first_tries, uptime = FirstTries(), Uptime(period, account.sessions)
     for session in account.sessions:

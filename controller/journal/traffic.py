@@ -1,4 +1,4 @@
-"""The last few seconds on the serial line, kept in memory until something goes wrong."""
+"""Keeps the last few seconds of the serial line in memory, in case something goes wrong."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -16,6 +16,8 @@ Transfer: TypeAlias = tuple[float, str, bytes]
 
 
 class Traffic:
+    """Keeps the latest transfers on a serial line."""
+
     def __init__(self, now_s: Callable[[], float]) -> None:
         self._now_s = now_s
         self._transfers: deque[Transfer] = deque(maxlen=MOST_TRANSFERS)
@@ -24,12 +26,15 @@ class Traffic:
         self._transfers.append((self._now_s(), direction, data[:_LONGEST_TRANSFER_BYTES]))
 
     def note(self, what: object) -> None:
+        """Adds a remark among the transfers."""
         self.add(_NOTE, str(what).encode(errors="replace"))
 
     def recent(self) -> deque[Transfer]:
+        """Returns a copy of the transfers, with the oldest first."""
         return self._transfers.copy()
 
     def recording(self, link: Link) -> Link:
+        """Wraps a link so that its transfers are kept."""
         self.note("opened")
         return _RecordingLink(link, self)
 
@@ -62,12 +67,12 @@ class _RecordingLink:
         self._link.close()
 
     def __getattr__(self, name: str) -> Any:
-        """Whatever else this kind of link offers."""
+        """Passes on whatever else this kind of link offers."""
         return getattr(self._link, name)
 
 
 def as_text(transfers: Iterable[Transfer], redact: Callable[[str], str]) -> str:
-    """A line for each: seconds, direction, and the bytes as quoted text or else in hexadecimal."""
+    """Writes a line for each transfer: seconds, direction, and the bytes as text or hexadecimal."""
     lines = []
     for t_s, direction, data in transfers:
         if direction == _NOTE:

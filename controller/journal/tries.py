@@ -1,4 +1,4 @@
-"""How each move went at its first try, and which peg a miss is laid to. Pure."""
+"""Finds how each move went at its first try, and at which peg it missed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,12 +11,16 @@ _BADLY_PUT_DOWN = ("put-back", "not-seated", "off-peg", "in-jaws")
 
 
 class Side(StrEnum):
+    """Names the two ends of a move, at which it can miss."""
+
     PICKING_UP = "picking up"
     PUTTING_DOWN = "putting down"
 
 
 @dataclass(frozen=True, slots=True)
 class Try:
+    """Holds the first try at one move, and where it missed if it did."""
+
     at: float
     disk: int
     source: str
@@ -24,7 +28,7 @@ class Try:
     missed: Side | None = None
 
     def peg(self, side: Side) -> str | None:
-        """None for putting down a disk that was never picked up."""
+        """Returns the peg at that end, or None for putting down a disk that was never picked up."""
         if side is Side.PICKING_UP:
             return self.source
         return None if self.missed is Side.PICKING_UP else self.target
@@ -32,6 +36,8 @@ class Try:
 
 @dataclass(frozen=True)
 class Rate:
+    """Counts the misses among some tries."""
+
     misses: int = 0
     tries: int = 0
 
@@ -49,23 +55,25 @@ class Rate:
 
 
 def rate_at(tries: Iterable[Try], side: Side, peg: str | None = None) -> Rate:
-    """At one peg, or at them all."""
+    """Counts the misses at one end of the moves, at one peg or at them all."""
     visits = (each for each in tries if (at := each.peg(side)) and peg in (at, None))
     return Rate.of(each.missed is side for each in visits)
 
 
 def pegs_in(tries: Iterable[Try]) -> list[str]:
+    """Lists the names of the pegs that the tries used."""
     return sorted({peg for each in tries for peg in (each.source, each.target)})
 
 
 class FirstTries:
-    """A second try follows from the first, and is no new evidence, so only first tries count."""
+    """Collects the first try at each move. A second try follows from it, and is no new evidence."""
 
     def __init__(self) -> None:
         self.tries: list[Try] = []
         self._is_retrying = False
 
     def hear(self, entry: Entry) -> None:
+        """Takes in one event."""
         details = entry.details
         cause = details.get("cause")
         if entry.name == "move" and details.get("attempts") == 1:

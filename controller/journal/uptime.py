@@ -1,4 +1,4 @@
-"""When the show was running, and why it was not. Pure."""
+"""Works out when the show was running, and why it was not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from controller.show.status import Phase
 
 
 class Standing(StrEnum):
+    """Says whether a stretch of time counts as running, as down, or as neither."""
+
     UP = "up"
     DOWN = "down"
     OFF = "off"
@@ -58,6 +60,8 @@ _CAUSES: dict[tuple[str, str | None], str] = {
 
 @dataclass(slots=True)
 class Spell:
+    """Holds a stretch of time in which the show did one thing."""
+
     standing: Standing
     cause: str
     start_at: float
@@ -78,12 +82,15 @@ class _Run:
 
 
 class Uptime:
+    """Divides a period into stretches by the phases that its events report."""
+
     def __init__(self, period: Period, sessions: Sequence[Session]) -> None:
         self._start_at, self._end_at = period.start_at, period.end_at
         self._runs = {session.id: _Run(session) for session in sessions}
         self._spells: list[Spell] = []
 
     def hear(self, entry: Entry) -> None:
+        """Takes in one event."""
         if run := self._runs.get(entry.session):
             self._advance(run, entry.at, entry.t_s)
             run.failed |= entry.name == "closed" and "error" in entry.details
@@ -95,6 +102,7 @@ class Uptime:
                 run.doing = _RUNNING
 
     def finish(self) -> list[Spell]:
+        """Returns the stretches in order, with the gaps between runs that count as down."""
         for run in self._runs.values():
             self._advance(run, run.session.last_at, run.session.last_t_s)
         for run, following in pairwise(self._runs.values()):
@@ -107,7 +115,7 @@ class Uptime:
         return sorted(self._spells, key=lambda spell: spell.start_at)
 
     def _advance(self, run: _Run, at: float, t_s: float) -> None:
-        """Durations come from the session's own clock, since the wall's may be set at any time."""
+        """Extends a run up to an event, by the run's own clock, since the wall's may be set at any time."""
         start_at, end_at = max(at - (t_s - run.t_s), self._start_at), min(at, self._end_at)
         run.t_s, last = t_s, run.last_spell
         if end_at <= start_at:

@@ -24,7 +24,7 @@ _Measure = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 
 class _Details(BaseModel):
-    """Those that a report does sums with, or looks up."""
+    """Checks the details that a report does sums with, or looks up."""
 
     model_config = ConfigDict(strict=True)
 
@@ -36,6 +36,7 @@ class _Details(BaseModel):
 
 
 def odd_row(database: sqlite3.Connection) -> str | None:
+    """Names the first row that holds a value that is never written, or returns None."""
     for table, is_sound in _SOUND_ROWS.items():
         query = f"SELECT rowid FROM {table} WHERE ({is_sound}) IS NOT 1 LIMIT 1"
         for (row,) in database.execute(query).fetchall():
@@ -44,7 +45,7 @@ def odd_row(database: sqlite3.Connection) -> str | None:
 
 
 def sound_details(text: str) -> dict[str, Any] | None:
-    """An event's details, unless they would trip a report up."""
+    """Parses an event's details, or returns None if a report could not use them."""
     try:
         _Details.model_validate_json(text)
     except ValidationError:

@@ -18,6 +18,8 @@ SIDES = {Side.PICKING_UP: Message("picking up"), Side.PUTTING_DOWN: Message("put
 
 @dataclass(frozen=True)
 class Remark:
+    """Holds one conclusion at the top of the report."""
+
     headline: str
     evidence: str
     advice: str = ""
@@ -27,11 +29,12 @@ class Remark:
 
 
 def percent(share: float) -> str:
-    """Rounds down, so that 100% means no miss at all."""
+    """Writes a share as a percentage. It rounds down, so that 100% means no miss at all."""
     return f"{math.floor(share * 1000 + 1e-9) / 10:g}%"
 
 
 def duration(seconds: float) -> str:
+    """Writes a length of time in its two largest units."""
     minutes, seconds = divmod(round(seconds), 60)
     if minutes >= 60:
         return Message("{hours} h {minutes} min", hours=minutes // 60, minutes=minutes % 60)
@@ -55,6 +58,7 @@ def moment(at: float, period: Period, clock: str = "%H:%M") -> str:
 
 
 def figures(account: Account) -> list[tuple[str, str]]:
+    """Returns the name and the value of each headline figure."""
     first_tries, seconds = account.first_tries, [seconds for _, seconds in account.moves_s]
     up_s, down_s = account.time_s(Standing.UP), account.time_s(Standing.DOWN)
     none = Message("none")
@@ -70,6 +74,7 @@ def figures(account: Account) -> list[tuple[str, str]]:
 
 
 def remarks(account: Account) -> list[Remark]:
+    """Returns what the report concludes about the pegs, and about any gap in the journal."""
     found = [_about(finding, account.period) for finding in account.findings]
     tries = account.first_tries
     if not found and tries.tries < _FEWEST_TRIES_TO_JUDGE:
@@ -95,6 +100,7 @@ def remarks(account: Account) -> list[Remark]:
 
 
 def summary_lines(account: Account) -> list[str]:
+    """Returns the figures and the remarks as lines for the terminal."""
     lines = [f"{account.period}{', simulated' * account.is_simulated}"]
     lines += [f"  {name:16}{value}" for name, value in figures(account)]
     for remark in remarks(account):

@@ -54,6 +54,8 @@ class _Order(NamedTuple):
 
 
 class ControlThread:
+    """Owns the arm on behalf of a script."""
+
     def __init__(
         self,
         station: Station,
@@ -87,6 +89,7 @@ class ControlThread:
         return self._ready.result().session
 
     def carry_out(self, job: Job) -> None:
+        """Waits until the job has finished, and raises whatever it or the show raised."""
         with self._calling, self._holding_if_interrupted():
             if self._is_closed:
                 raise InputError("This robot is closed. Open another, and use it inside `with`.")
@@ -206,7 +209,7 @@ class ControlThread:
         return False
 
     def _may_go_on(self) -> bool:
-        """The page's Pause holds up a job, but not the end of the script."""
+        """Says whether there is an order to work on. Pause holds up a job, but not the script's end."""
         is_paused = self._time_passes and self.session.publisher.status.pausing
         return self._order is not None and not (is_paused and self._order.job)
 

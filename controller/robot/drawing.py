@@ -7,6 +7,7 @@ _PITCH_PX, _THICKNESS_PX = 140, 20
 
 
 def board_as_svg(state: State) -> str:
+    """Returns a position as an SVG picture."""
     largest = max(disk for stack in state for disk in stack)
     width, floor = _PITCH_PX * len(state), _THICKNESS_PX * (largest + 2)
     shapes = [

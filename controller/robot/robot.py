@@ -1,4 +1,4 @@
-"""The arm as a script sees it."""
+"""Lets a script move the arm and look at the board."""
 
 import atexit
 import operator
@@ -36,7 +36,7 @@ _USUAL_DISKS = 3
 
 
 class Robot:
-    """An arm and its camera. Get one from `Robot.simulated` or `Robot.open`.
+    """Drives an arm and its camera. Get one from `Robot.simulated` or `Robot.open`.
 
     A peg is a letter, or an index with A as 0. Use the robot in a `with` block, which parks and
     releases the arm at its end. Ctrl-C stops the arm where it is instead.

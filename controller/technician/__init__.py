@@ -1,1 +1,1 @@
-"""What a museum's technician sets up: the exhibit's look, its ways with visitors, alerts and backups."""
+"""Keeps what a museum's technician sets up: the exhibit's look, languages, alerts and backups."""

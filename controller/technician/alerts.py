@@ -1,4 +1,4 @@
-"""The addresses that alerts go to, and their delivery.
+"""Keeps the addresses that alerts go to, and delivers the alerts.
 
 An address holds a password or a token, and it may be in any part of it, even the host. So addresses
 are kept in a file of their own that only its owner can read. None is ever shown, logged or quoted
@@ -35,6 +35,8 @@ NEEDS_EXTRA = Message('Alerts need an extra package. Run `pip install "hanoi-arm
 
 
 class Address(BaseModel, frozen=True):
+    """Holds an Apprise URL, with the key and the name by which the page knows it."""
+
     key: Annotated[str, Field(max_length=32)]
     service: Annotated[str, Field(max_length=100)]
     added: date
@@ -48,15 +50,19 @@ _ADDRESSES: TypeAdapter[tuple[Address, ...]] = TypeAdapter(
 
 @dataclass(frozen=True)
 class Outcome:
+    """Says whether the last alert to an address arrived, and when it was tried."""
+
     arrived: bool
     at: datetime
 
 
 def can_send() -> bool:
+    """Says whether the optional package that sends alerts is installed."""
     return find_spec("apprise") is not None
 
 
 def parse_addresses(data: bytes) -> tuple[Address, ...]:
+    """Reads the file of addresses, or raises an `InputError` that quotes none of it."""
     try:
         return _ADDRESSES.validate_json(data)
     except ValidationError:
@@ -84,7 +90,7 @@ def new_address(url: str) -> Address:
     return Address(key=secrets.token_hex(8), service=service[:100], added=date.today(), url=url)
 
 
-class Courier:
+class AlertSender:
     """Sends to each address on a thread of its own, so that nobody waits for one that hangs."""
 
     def __init__(self, addresses: Callable[[], Sequence[Address]]) -> None:
@@ -102,6 +108,7 @@ class Courier:
             threading.Thread(target=self._keep_trying, args=job, name="alert", daemon=True).start()
 
     def give_up(self) -> None:
+        """Stops trying to send the last alert."""
         self._outdated.set()
 
     def try_once(self, alert: Alert, address: Address) -> bool:

@@ -1,4 +1,4 @@
-"""A program of its own, which hands one address and one message to Apprise.
+"""Hands one address and one message to Apprise, as a program of its own.
 
 Apprise takes a second to load, and a mail server may never answer. In a process of its own it cannot
 hold up the control thread, and it can be killed. The address comes on standard input, since other

@@ -1,4 +1,4 @@
-"""What a backup holds, and how one is written.
+"""Defines what a backup holds, and writes one.
 
 A backup is a zip file with a manifest. Every other member has one of a few known names, each with
 a largest size, and restoring accepts nothing else.
@@ -60,6 +60,8 @@ _LARGEST_BYTES = {
 
 
 class Manifest(BaseModel, frozen=True):
+    """Says when and by what a backup was made, and whether its station was stopped or paused."""
+
     format: int
     made: datetime
     software: Annotated[str, Field(max_length=200)]
@@ -70,7 +72,7 @@ class Manifest(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Places:
-    """Where a station keeps its files."""
+    """Says where a station keeps its files."""
 
     folder: Path
     rig: Path | None

@@ -1,4 +1,4 @@
-"""Backing up and restoring from the page. A restore takes two requests: the file, and then a yes."""
+"""Backs up and restores from the page. A restore takes two requests: the file, and then a yes."""
 
 import json
 import secrets
@@ -31,6 +31,7 @@ _Ticket = Annotated[str, Body(embed=True, max_length=64)]
 
 
 def router(services: Services) -> APIRouter:
+    """Returns the routes that download a backup, check an uploaded one, and restore it."""
     routes, places = APIRouter(), services.places
     checked: dict[str, Unpacked] = {}
     """The one backup that awaits a yes, by its ticket."""

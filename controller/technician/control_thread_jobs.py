@@ -13,7 +13,9 @@ _PATIENCE_S = 60.0
 _Result = TypeVar("_Result")
 
 
-class Interlude:
+class ControlThreadJobs:
+    """Passes one job at a time from another thread to the control thread."""
+
     def __init__(self) -> None:
         self._request: tuple[Callable[[], Any], Future[Any]] | None = None
         self._asking = threading.Lock()
@@ -41,6 +43,7 @@ class Interlude:
                 self._request = None
 
     def carry_out(self) -> None:
+        """Does the job that is waiting, if there is one. The control thread calls this."""
         request, self._request = self._request, None
         if request and request[1].set_running_or_notify_cancel():
             job, future = request

@@ -1,4 +1,4 @@
-"""The technician's files in a data folder, as a running show holds them in memory.
+"""Holds the technician's files in memory for a running show.
 
 The control thread only reads attributes here. Files are read when they change, whether the page or a
 person changed them, by whichever thread calls `refresh`.
@@ -33,6 +33,8 @@ _Parsed = TypeVar("_Parsed")
 
 
 class Installation:
+    """Reads and changes the technician's files. A change that fails raises `InputError`."""
+
     def __init__(self, folder: Path, now_s: Callable[[], float] = time.time) -> None:
         self.folder = folder
         # If the file turns out to be damaged, the arm does not play unasked.
@@ -96,10 +98,12 @@ class Installation:
                     self._write(SCORES_FILE, table.model_dump_json().encode())
 
     def change(self, changes: dict[str, Any]) -> None:
+        """Checks and saves new values for some of the settings."""
         with self._changing():
             self._write(SETTINGS_FILE, self.settings.changed(changes).as_bytes())
 
     def set_logo(self, picture: bytes | None) -> None:
+        """Saves a picture as the logo, or with None removes the logo."""
         png = None if picture is None else logo_png(picture)
         with self._changing():
             if png:
@@ -116,6 +120,7 @@ class Installation:
             remove_language(self.folder, file_name)
 
     def add_address(self, url: str) -> None:
+        """Checks an Apprise URL, and adds it to those that alerts go to."""
         added = alerts.new_address(url)
         with self._changing():
             others = [address for address in self.addresses if address.url != added.url]

@@ -51,6 +51,7 @@ def every_text() -> tuple[Key, ...]:
 
 
 def template() -> bytes:
+    """Returns an empty catalogue of every text, for a translator to fill in."""
     catalogue, file = Catalog(), io.BytesIO()
     for context, text in every_text():
         catalogue.add(text, context=context).flags.clear()
@@ -76,7 +77,7 @@ def add_language(data_folder: Path, file_name: str, data: bytes) -> None:
 
 
 def remove_language(data_folder: Path, file_name: str) -> None:
-    """Only renames the file, since it may be the one copy of a translator's work."""
+    """Takes a catalogue out of use by renaming it, since it may be a translator's only copy."""
     for path in language_files(data_folder):
         if path.name == file_name:
             path.replace(path.with_name(f"{path.name}.earlier"))

@@ -1,4 +1,4 @@
-"""Decides when staff are to be told of trouble, and what is said. Pure.
+"""Decides when staff are to be told of trouble, and what is said. It does no I/O.
 
 An outage begins with any trouble, and ends once the show has been well for half a minute, so a cable
 that keeps dropping out is one outage and not twenty. Staff hear once of each reason in it that
@@ -17,6 +17,8 @@ WELL_AFTER_S = 30.0
 
 @dataclass(frozen=True)
 class Alert:
+    """Holds one message to staff."""
+
     title: str
     body: str
     is_trouble: bool = True
@@ -29,6 +31,8 @@ class _Outage:
 
 
 class OutageWatch:
+    """Follows the show's troubles, and says when an alert is due."""
+
     def __init__(self) -> None:
         self._outage = _Outage()
         self._trouble: Trouble | None = None

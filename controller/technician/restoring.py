@@ -37,6 +37,8 @@ _PARTS = {
 
 @dataclass(frozen=True)
 class Restored:
+    """Says which members of a backup were put in place."""
+
     names: list[str]
     kept_in: Path | None
     """The folder that holds whatever was replaced."""
@@ -49,6 +51,7 @@ def show_lock(data_folder: Path) -> BaseFileLock:
 
 @contextmanager
 def no_show_running(data_folder: Path) -> Iterator[None]:
+    """Keeps any show off the data folder during the block. Raises `InputError` if one has it."""
     try:
         held = show_lock(data_folder).acquire()
     except Timeout:

@@ -1,4 +1,4 @@
-"""The routes of the technician's view. Only the logo is open: `guards` asks for the PIN for the rest."""
+"""Serves the technician's view. Only the logo is open to all, and the rest needs the PIN."""
 
 from http import HTTPStatus
 from typing import Annotated, Any
@@ -23,6 +23,7 @@ _Name = Annotated[str, Body(embed=True, max_length=255)]
 
 
 def router(services: Services) -> APIRouter:
+    """Returns all the routes of the technician's view."""
     routes, installation = APIRouter(), services.installation
 
     @routes.get("/api/logo.png")
@@ -121,7 +122,9 @@ def _overview(services: Services) -> dict[str, Any]:
         "languages": [_language(file) for file in installation.languages],
         "languages_folder": _printable(installation.folder / ADDED_FOLDER),
         "alerts_need": None if alerts.can_send() else in_every_language(alerts.NEEDS_EXTRA),
-        "addresses": [_address(address, services.courier) for address in installation.addresses],
+        "addresses": [
+            _address(address, services.alert_sender) for address in installation.addresses
+        ],
     }
 
 
@@ -138,8 +141,8 @@ def _language(file: AddedFile) -> dict[str, Any]:
     }
 
 
-def _address(address: alerts.Address, courier: alerts.Courier) -> dict[str, Any]:
-    outcome = courier.outcomes.get(address.key)
+def _address(address: alerts.Address, alert_sender: alerts.AlertSender) -> dict[str, Any]:
+    outcome = alert_sender.outcomes.get(address.key)
     return {
         "key": address.key,
         "service": address.service,
@@ -150,5 +153,5 @@ def _address(address: alerts.Address, courier: alerts.Courier) -> dict[str, Any]
 
 
 def _printable(name: object) -> str:
-    """A file's name may hold bytes that are no text, which JSON cannot carry."""
+    """Returns a file's name without any bytes that are no text, which JSON cannot carry."""
     return str(name).encode(errors="replace").decode()

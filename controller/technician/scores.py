@@ -1,4 +1,4 @@
-"""Today's best games by visitors. A score is a few numbers, and says nothing of who played."""
+"""Keeps today's best games by visitors. A score is a few numbers, and says nothing of who played."""
 
 import time
 from collections.abc import Callable
@@ -19,6 +19,8 @@ _SPOILERS = (EventName.REPLAN, EventName.FEWER, EventName.ABANDONED)
 
 
 class Score(BaseModel, frozen=True):
+    """Holds the result of one visitor's game."""
+
     at: Annotated[str, Field(pattern=r"^\d\d:\d\d$")]
     """The time of day, by which a visitor can tell their own."""
     rules: Rules
@@ -34,6 +36,8 @@ class Score(BaseModel, frozen=True):
 
 
 class Table(BaseModel, frozen=True):
+    """Holds one day's best scores, with the best first."""
+
     day: date
     scores: Annotated[tuple[Score, ...], Field(max_length=_KEPT)] = ()
 

@@ -1,4 +1,4 @@
-"""Everything that the technician has set up, at work beside one show."""
+"""Keeps the technician's settings, alerts and restores working beside one show."""
 
 import tempfile
 import time
@@ -11,9 +11,9 @@ from calibration.messages import Message
 from controller.errors import InputError
 from controller.show.status import Status
 from controller.show.trouble import trouble_of
-from controller.technician.alerts import Courier
+from controller.technician.alerts import AlertSender
 from controller.technician.archive import JOURNAL, Places
-from controller.technician.control_thread_jobs import Interlude
+from controller.technician.control_thread_jobs import ControlThreadJobs
 from controller.technician.installation import Installation
 from controller.technician.outages import Alert, OutageWatch
 from controller.technician.repeating import repeating
@@ -25,6 +25,8 @@ _PERIOD_S = 1.0
 
 
 class Show(Protocol):
+    """Says what the services need of the show that they run beside."""
+
     @property
     def status(self) -> Status: ...
 
@@ -40,18 +42,23 @@ class Show(Protocol):
 
 
 class Services:
+    """Watches a show and its data folder, sends the alerts, and restores backups."""
+
     def __init__(
         self, show: Show, folder: Path | None, rig: Path | None, journal: Path | None
     ) -> None:
-        """Without a `folder`, as in the demo, nothing outlasts the program. A simulation has no `rig`."""
+        """Reads the technician's files from `folder`, or keeps nothing if that is None.
+
+        A simulation has no `rig`.
+        """
         if folder is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="hanoi-", ignore_cleanup_errors=True)
             folder = Path(self._scratch.name)
         self.show = show
         self.places = Places(folder, rig, journal or folder / JOURNAL)
         self.installation = Installation(folder)
-        self.courier = Courier(lambda: self.installation.addresses)
-        self.interlude = Interlude()
+        self.alert_sender = AlertSender(lambda: self.installation.addresses)
+        self.jobs = ControlThreadJobs()
         self._outages = OutageWatch()
         self._watched_s = time.monotonic()
         self._lock = show_lock(folder)
@@ -64,7 +71,7 @@ class Services:
             with repeating(self._keep_watch, _PERIOD_S):
                 yield
         finally:
-            self.courier.give_up()
+            self.alert_sender.give_up()
             self.installation.refresh()
             self._lock.release()
 
@@ -74,7 +81,7 @@ class Services:
         if show.is_open and not show.is_being_set_up:
             longest_down_s = 60 * installation.settings.alert_after_minutes
             if alert := self._outages.advance(trouble_of(show.status), elapsed_s, longest_down_s):
-                self.courier.send(self._addressed(alert))
+                self.alert_sender.send(self._addressed(alert))
 
     def send_test(self, key: str) -> None:
         """Sends a test to one address, and waits for the outcome."""
@@ -83,7 +90,7 @@ class Services:
         )
         for address in self.installation.addresses:
             if address.key == key:
-                self.courier.try_once(self._addressed(alert), address)
+                self.alert_sender.try_once(self._addressed(alert), address)
 
     def restore(self, unpacked: Unpacked) -> Restored:
         """Ends the show, restores the backup, and lets the show begin again, paused."""
@@ -101,7 +108,7 @@ class Services:
             self.installation.refresh()
             return restored
 
-        return self.interlude.ask(job)
+        return self.jobs.ask(job)
 
     def _addressed(self, alert: Alert) -> Alert:
         settings = self.installation.settings
@@ -115,7 +122,7 @@ class Services:
         )
 
     def _claim_folder(self) -> None:
-        """Another show may have it for now. A show does not fail for the lack of it."""
+        """Takes the data folder's lock if it is free. The show runs without it, but cannot restore."""
         with suppress(OSError):
             if not self._lock.is_locked:
                 self._lock.acquire()

@@ -1,4 +1,4 @@
-"""The technician's settings, and the file in the data folder that holds them."""
+"""Reads and writes the file of the technician's settings."""
 
 import re
 import tomllib
@@ -26,6 +26,8 @@ _ADVICE = {
 
 
 class Settings(BaseModel):
+    """Holds the technician's settings, each with its default."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     format: Literal[1] = 1

@@ -50,7 +50,7 @@ _DAMAGED = Message("That backup is damaged or was cut short. Copy it again, or c
 
 @dataclass(frozen=True)
 class Unpacked:
-    """A backup that has passed every check. Its files go when it is discarded or forgotten."""
+    """Holds a backup that has passed every check. Its files go when it is discarded or forgotten."""
 
     manifest: Manifest
     names: Sequence[str]
@@ -73,7 +73,7 @@ class _CautiousReader(io.BufferedReader):
 
 
 def unpack(backup: Path, data_folder: Path) -> Unpacked:
-    """Raises `InputError` for anything but a whole backup that this release can use."""
+    """Checks and unpacks a backup. Raises `InputError` unless it is whole and this release can use it."""
     status = backup.stat()
     if not stat.S_ISREG(status.st_mode):
         raise InputError(_NOT_A_BACKUP)

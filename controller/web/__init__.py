@@ -1,1 +1,1 @@
-"""Pages served to a browser."""
+"""Serves the pages to a browser."""

@@ -1,4 +1,4 @@
-"""The exhibit's page and all its routes, behind the guards."""
+"""Puts the exhibit's page and all its routes together, behind the guards."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,6 +25,7 @@ def exhibit_app(
     more_routers: Sequence[APIRouter] = (),
     listening_on: str = "localhost",
 ) -> FastAPI:
+    """Returns the web app of an exhibit. `listening_on` is the host that it will be served on."""
     feed = Feed(backend, gate)
     # The interactive documentation would load its scripts from the internet.
     app = FastAPI(

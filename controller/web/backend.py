@@ -1,4 +1,4 @@
-"""What the page needs from whatever it shows."""
+"""Says what the page needs from the show and the simulator behind it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Protocol, TypeAlias
@@ -12,25 +12,28 @@ from controller.vision.reading import Image
 
 
 class SimControls(Protocol):
-    """For any thread. Nothing waits: each action is done at the world's next step, if it can be."""
+    """Lets the page meddle with the simulator, from any thread.
+
+    Nothing waits. Each action is done at the world's next step, if it can be.
+    """
 
     @property
     def faults(self) -> Sequence[str]: ...
 
     @property
     def stacks(self) -> tuple[tuple[int, ...], ...]:
-        """What is really seated, for the page to draw. The show must never be told."""
+        """Returns what is really seated, for the page to draw. The show must never be told."""
 
     @property
     def viewpoints(self) -> Sequence[str]:
-        """The names of the places that `picture` can look from, besides the camera's."""
+        """Names the places that `picture` can look from, besides the camera's."""
 
     @property
     def camera_box(self) -> tuple[float, float, float, float]:
-        """Where the camera's own frame lies within `picture`."""
+        """Returns the left, top, width and height of the camera's own frame within `picture`."""
 
     def strike(self, fault: str) -> None:
-        """At once, or at the next grip if it needs a disk in the jaws. Refuses an unknown name."""
+        """Causes the named fault, at once or at the next grip. It refuses an unknown name."""
 
     def move_disk(self, source: int, target: int, *, keeps_order: bool = False) -> None:
         """Moves the top disk, unless the arm is at work on either peg.
@@ -44,14 +47,14 @@ class SimControls(Protocol):
     def set_door(self, is_open: bool) -> None: ...
 
     def picture(self, viewpoint: str | None = None) -> Image:
-        """The station as it is now, for an audience. The controller's camera knows nothing of it."""
+        """Draws the station for an audience. The controller's camera knows nothing of it."""
 
 
 ReportFormat: TypeAlias = Literal["html", "csv", "zip"]
 
 
 class Backend(Protocol):
-    """For any thread. Only `picture`, `checks`, `report` and `send` may take a moment."""
+    """Connects the page to a show, from any thread. Its properties must answer at once."""
 
     @property
     def stop(self) -> Stop: ...
@@ -61,32 +64,35 @@ class Backend(Protocol):
 
     @property
     def needs_setup(self) -> bool:
-        """There is no rig to play with, or the set-up is under way."""
+        """Says whether there is no rig to play with, or the set-up is under way."""
 
     @property
     def is_simulated(self) -> bool: ...
 
     @property
     def controls(self) -> SimControls | None:
-        """While a simulated station is in play."""
+        """Returns the simulator's controls while a simulated station is in play."""
 
     @property
     def seen(self) -> tuple[Board, Sight] | None:
-        """The last look, with the board that read it."""
+        """Returns the last look, with the board that read it."""
 
     @property
     def notices(self) -> Sequence[str]:
-        """For the operator alone, since they may name files and addresses. The latest is first."""
+        """Lists the notices, latest first. They may name files, so only the operator sees them."""
 
     @property
     def installed(self) -> Mapping[str, Any]:
-        """What the technician has set that every page needs, and today's scores. Anybody may read it."""
+        """Returns the technician's settings that every page needs, and today's scores. They are public."""
 
-    def send(self, command: Command) -> None: ...
+    def send(self, command: Command) -> None:
+        """Passes a command to the show."""
 
     def picture(self) -> Image | None:
         """Returns the real camera's latest frame. The simulator's comes from `controls`."""
 
-    def checks(self) -> Sequence[Mapping[str, Any]]: ...
+    def checks(self) -> Sequence[Mapping[str, Any]]:
+        """Checks the station, and returns each result as the page shows it."""
 
-    def report(self, form: ReportFormat, language: str) -> bytes: ...
+    def report(self, form: ReportFormat, language: str) -> bytes:
+        """Returns the latest day's report, spreadsheet or support bundle."""

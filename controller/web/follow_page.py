@@ -1,4 +1,4 @@
-"""The page of `hanoi follow`. It has no arm to command, and is served to this computer alone."""
+"""Serves the page of `hanoi follow`, which has no arm to command and is for this computer alone."""
 
 from typing import Annotated, Any
 
@@ -19,7 +19,7 @@ class _Marks(BaseModel):
 
 
 def follow_page(session: Session) -> FastAPI:
-    """Return the page and its routes."""
+    """Returns the web app that shows a followed game."""
     app = FastAPI(openapi_url=None)
 
     @app.get("/status")

@@ -1,4 +1,4 @@
-"""What every request passes before any route sees it, so that no route can forget a check.
+"""Checks every request before any route sees it, so that no route can forget a check.
 
 A site open in the same browser can reach loopback too. So the Host must be ours (against DNS
 rebinding), and so must any Origin.
@@ -46,28 +46,31 @@ def _as_address(name: str) -> IPv4Address | IPv6Address | None:
 
 
 def is_loopback(name: str) -> bool:
+    """Says whether a host's name or address stands for this computer alone."""
     address = _as_address(name)
     return address.is_loopback if address else name == "localhost"
 
 
 def client_of(request: HTTPConnection) -> str:
+    """Returns the address that a request came from."""
     return request.client.host if request.client else ""
 
 
 def is_local(request: HTTPConnection) -> bool:
-    """Whether it came from this computer, and not merely through a proxy on it."""
+    """Says whether a request came from this computer, and not merely through a proxy on it."""
     is_relayed = "forwarded" in request.headers or "x-forwarded-for" in request.headers
     return is_loopback(client_of(request)) and not is_relayed
 
 
 class Allowance:
-    """A steady rate for each client, with room for a burst."""
+    """Limits each client to a steady rate of requests, with room for a burst."""
 
     def __init__(self, per_s: float, burst: int, now_s: Callable[[], float] = time.monotonic):
         self._per_s, self._burst, self._now_s = per_s, burst, now_s
         self._left: dict[str, tuple[float, float]] = {}
 
     def take(self, client: str) -> bool:
+        """Counts a request, and says whether the client may make it."""
         now_s = self._now_s()
         left, then_s = self._left.pop(client, (self._burst, now_s))
         left = min(self._burst, left + (now_s - then_s) * self._per_s)
@@ -78,6 +81,8 @@ class Allowance:
 
 
 class Guards:
+    """Refuses a request that is foreign, too frequent, too large, or lacks the PIN that it needs."""
+
     def __init__(self, app: ASGIApp, gate: Gate, listening_on: str) -> None:
         self._app = app
         self._gate = gate
@@ -120,7 +125,7 @@ class Guards:
         changes = method not in ("GET", "HEAD")
         if not (self._changes if changes else self._reads).take(client_of(request)):
             raise RefusedError("too-fast", HTTPStatus.TOO_MANY_REQUESTS)
-        # Only deeds renew a pass, or a page left open would keep itself unlocked.
+        # Only changes renew a pass, or a page left open would keep itself unlocked.
         token = request.cookies.get(PASS_COOKIE, "")
         if path.startswith("/api/operator") and not self._gate.admits(token, renew=changes):
             raise RefusedError("locked", HTTPStatus.UNAUTHORIZED)

@@ -1,4 +1,4 @@
-"""The operator's PIN: kept as a salted hash, slow to guess, and exchanged for a pass that lapses."""
+"""Keeps the operator's PIN as a salted hash, slows guessing, and exchanges it for a pass that lapses."""
 
 import hashlib
 import math
@@ -22,14 +22,14 @@ _LONGEST_WAIT_S = 60
 
 
 class PinFile:
-    """Read at each use, so that `hanoi pin` takes effect in a show that is running."""
+    """Stores the PIN's hash, and reads it at each use, so that `hanoi pin` works on a running show."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or home_folder() / "pin"
 
     @property
     def stored(self) -> bytes | None:
-        """A file that is damaged or unreadable is still a PIN, which nothing matches."""
+        """Returns the hash, or None if there is no PIN. Nothing matches a damaged or unreadable file."""
         try:
             return self.path.read_bytes().strip()
         except FileNotFoundError:
@@ -38,6 +38,7 @@ class PinFile:
             return b""
 
     def set(self, pin: str) -> None:
+        """Saves a new PIN, or raises `InputError`."""
         if not re.fullmatch(r"[0-9]{4,12}", tidy(pin)):
             raise InputError("A PIN has 4 to 12 digits, and nothing else. Choose another.")
         try:
@@ -73,7 +74,7 @@ class _Pass:
 
 
 class Gate:
-    """Lets in whoever has lately given the PIN. With no `pin_file`, as in the demo, everybody."""
+    """Admits whoever has lately given the PIN. With no `pin_file`, as in the demo, it admits all."""
 
     def __init__(
         self, pin_file: PinFile | None, now_s: Callable[[], float] = time.monotonic
@@ -91,6 +92,7 @@ class Gate:
         return self._pin_file is not None and self._pin_file.stored is None
 
     def admits(self, token: str, *, renew: bool = False) -> bool:
+        """Says whether a pass is valid. With `renew`, it also makes the pass last longer."""
         if self._pin_file is None:
             return True
         held = self._passes.get(token)
@@ -101,6 +103,7 @@ class Gate:
         return True
 
     def set_first_pin(self, pin: str, *, is_local: bool) -> str:
+        """Sets the PIN from this computer if there is none yet, and returns a pass."""
         with self._lock:
             if not (self._pin_file and self.awaits_pin and is_local):
                 raise RefusedError("not-local", HTTPStatus.FORBIDDEN)
@@ -108,6 +111,7 @@ class Gate:
             return self._new_pass()
 
     def unlock(self, pin: str, *, is_local: bool) -> str:
+        """Returns a pass for the right PIN, and raises `RefusedError` for a wrong or hasty guess."""
         guesses = self._guesses[is_local]
         with self._lock:
             if (wait_s := guesses.next_s - self._now_s()) > 0:
@@ -122,6 +126,7 @@ class Gate:
         raise RefusedError("wrong-pin", HTTPStatus.UNAUTHORIZED)
 
     def lock(self, token: str) -> None:
+        """Ends a pass."""
         with self._lock:
             self._passes.pop(token, None)
 

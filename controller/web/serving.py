@@ -1,4 +1,4 @@
-"""Where the exhibit's page listens, and the thread that serves it."""
+"""Opens the socket that a page listens on, and serves the page from a thread."""
 
 import re
 import socket
@@ -18,11 +18,14 @@ _LARGEST_MESSAGE_BYTES = 1024
 
 @dataclass(frozen=True)
 class Address:
+    """Holds the host and the port to listen on."""
+
     host: str
     port: int
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Reads `HOST:PORT` or a port alone, or raises `InputError`."""
         tidied = re.sub(r"\s*:\s*", ":", text.strip().lower())
         found = re.fullmatch(r"(?:(?:\[([\w:.]+)\]|([\w.-]*)):)?(\d{1,5})", tidied, re.ASCII)
         if not found or int(found[3]) > 65535:
@@ -33,6 +36,7 @@ class Address:
         return cls(found[1] or found[2] or "127.0.0.1", int(found[3]))
 
     def listen(self) -> socket.socket:
+        """Opens a listening socket, or raises `InputError`."""
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
             return socket.create_server((self.host, self.port), family=family)
@@ -44,7 +48,7 @@ class Address:
 
 
 def url_of(listener: socket.socket) -> str:
-    """For a browser on this computer."""
+    """Returns the URL at which a browser on this computer finds the page."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
@@ -52,6 +56,7 @@ def url_of(listener: socket.socket) -> str:
 
 @contextmanager
 def served(app: FastAPI, listener: socket.socket) -> Iterator[None]:
+    """Serves an app from a thread of its own while the block lasts."""
     config = uvicorn.Config(
         app,
         log_config=None,

@@ -1,1 +1,1 @@
-"""The serial port and the URLs of `hanoi sim`."""
+"""Serves the serial port and the URLs of `hanoi sim`."""

@@ -1,4 +1,4 @@
-"""What the simulator's camera URL and its control URL are both served by."""
+"""Serves HTTP on loopback, for the simulator's camera URL and its control URL."""
 
 import socket
 import socketserver
@@ -9,6 +9,8 @@ from typing import Self
 
 
 class QuietHandler(BaseHTTPRequestHandler):
+    """Handles a request without logging it, and without minding a client that leaves."""
+
     timeout = 5
     """Seconds, after which a client that has stalled is dropped."""
 
@@ -18,7 +20,7 @@ class QuietHandler(BaseHTTPRequestHandler):
             super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
-        """The terminal belongs to the command."""
+        """Logs nothing, since the terminal belongs to the command."""
 
 
 class LoopbackServer(socketserver.ThreadingTCPServer):

@@ -1,4 +1,4 @@
-"""The far end of a serial port that another process can open: a pty, or a loopback socket."""
+"""Provides the far end of a serial port that another process can open: a pty, or a loopback socket."""
 
 import os
 import select
@@ -12,18 +12,21 @@ _CHUNK_BYTES = 4096
 
 
 class SerialEnd(Protocol):
+    """Stands at the device's end of a serial port."""
+
     name: str
     """What to give pyserial. It stays the same through an unplugging."""
 
-    def receive(self, wait_s: float) -> bytes: ...
+    def receive(self, wait_s: float) -> bytes:
+        """Returns the bytes that the host has sent, waiting up to `wait_s` for some."""
 
     def send(self, data: bytes) -> None: ...
 
     def baud(self) -> int | None:
-        """That the host has chosen, where that can be known."""
+        """Returns the baud rate that the host has chosen, or None if that cannot be known."""
 
     def was_opened(self) -> bool:
-        """By a host, since this was last asked."""
+        """Says whether a host has opened the port since this was last asked."""
 
     def unplug(self) -> None: ...
 
@@ -33,6 +36,8 @@ class SerialEnd(Protocol):
 
 
 class SocketEnd:
+    """Stands in for a serial port with a loopback socket, which pyserial opens by its URL."""
+
     def __init__(self) -> None:
         self._host: socket.socket | None = None
         self._opened = False
@@ -102,7 +107,7 @@ if sys.platform == "linux":
     _IN_OPEN = 0x20
 
     class PtyEnd:
-        """Named by a link, as in /dev/serial/by-id, since a new pty may get another number."""
+        """Opens a pty behind a link, as in /dev/serial/by-id, since its number may change."""
 
         def __init__(self) -> None:
             self._folder = tempfile.TemporaryDirectory(prefix="hanoi-")
@@ -154,7 +159,7 @@ if sys.platform == "linux":
             self._folder.cleanup()
 
     def _watch_for_opening(device: str) -> int:
-        """A descriptor that can be read once a host has opened it. A pty has no DTR to say so."""
+        """Returns a descriptor that is readable once a host opens the pty, which has no DTR."""
         libc = ctypes.CDLL(None, use_errno=True)
         descriptor: int = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         if descriptor < 0 or libc.inotify_add_watch(descriptor, device.encode(), _IN_OPEN) < 0:
@@ -163,6 +168,7 @@ if sys.platform == "linux":
 
 
 def open_serial_end() -> SerialEnd:
+    """Opens the kind of port that works on this system."""
     # Windows has no pty, and those of macOS refuse a million baud.
     if sys.platform == "linux":
         return PtyEnd()

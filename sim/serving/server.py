@@ -1,4 +1,4 @@
-"""A world on the real clock, behind a serial port and a camera URL, for another process to drive."""
+"""Runs a world on the real clock, behind a serial port and a camera URL, for another process to drive."""
 
 import threading
 import time
@@ -16,6 +16,8 @@ _REPLY_POLL_S = 0.002
 
 
 class WorldServer:
+    """Serves a world's serial port, camera and control URL while its `with` block lasts."""
+
     def __init__(self, world: World, serial_end: SerialEnd | None = None) -> None:
         self._world = world
         self._lock = threading.Lock()
@@ -38,7 +40,7 @@ class WorldServer:
         self._opened.close()
 
     def run(self) -> None:
-        """Until `end` is called."""
+        """Keeps the world in step with the real clock until `end` is called."""
         world = self._world
         epoch_s, wait_s = time.perf_counter() - world.time_s, STEP_S
         while not self._ending.is_set():
@@ -48,6 +50,7 @@ class WorldServer:
                 wait_s = self._serve(data)
 
     def end(self) -> None:
+        """Makes `run` return. Any thread may call it."""
         self._ending.set()
 
     def _serve(self, data: bytes) -> float:

@@ -1,1 +1,1 @@
-"""The live feed of statuses and pictures, which each open page is sent over a WebSocket."""
+"""Sends each open page the show's status and pictures, over a WebSocket."""

@@ -1,4 +1,4 @@
-"""The live feed. Each status and picture is made once, and only while somebody is watching.
+"""Feeds the pages. Each status and picture is made once, and only while somebody is watching.
 
 A viewer is sent one message, and the next only when it asks. So one that has stalled has nothing
 queued for it, and one that is slow skips to the newest. It asks with `status`, with `picture`,
@@ -39,6 +39,8 @@ _log = logging.getLogger(__name__)
 
 
 class Feed:
+    """Keeps the newest status and pictures, and sends them to each viewer that asks."""
+
     def __init__(self, backend: Backend, gate: Gate) -> None:
         self._backend = backend
         self._gate = gate
@@ -54,6 +56,7 @@ class Feed:
 
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
+        """Keeps the status and the pictures fresh for as long as the app runs."""
         jobs = [
             _repeat(self._renew_status, _STATUS_PERIOD_S, lambda: self._viewers.total() > 0),
             _repeat(self._renew_picture, _PICTURE_PERIOD_S, self._pictures_are_wanted),
@@ -65,6 +68,7 @@ class Feed:
             task.cancel()
 
     async def serve(self, socket: WebSocket) -> None:
+        """Answers one viewer until it leaves or falls silent."""
         # Counted apart, so that a crowd on the network cannot shut out the station's own screen.
         local = is_local(socket)
         if self._viewers[local] >= MOST_VIEWERS:
@@ -179,7 +183,7 @@ class Feed:
 async def _repeat(
     job: Callable[[], Awaitable[None]], period_s: float, is_wanted: Callable[[], bool]
 ) -> None:
-    """A job that is slow runs less often: it rests as long as it worked, to leave the arm its time."""
+    """Repeats a job while it is wanted. A slow job rests as long as it worked, to spare the arm."""
     has_failed = False
     while True:
         began_s = time.monotonic()
@@ -188,7 +192,7 @@ async def _repeat(
                 await job()
         except Exception:  # One bad frame must not freeze the wall for the rest of the day.
             if not has_failed:
-                _log.exception("The live feed skipped a beat.")
+                _log.exception("The live feed could not be renewed.")
             has_failed = True
         took_s = time.monotonic() - began_s
         await asyncio.sleep(max(period_s - took_s, took_s))

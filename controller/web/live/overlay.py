@@ -1,4 +1,4 @@
-"""What was read in a frame, as shapes for the page to draw over the live picture."""
+"""Turns what was read in a frame into shapes for the page to draw over the live picture."""
 
 import colorsys
 from typing import Any
@@ -19,7 +19,7 @@ _GREYISH = 0.2
 
 
 def overlay_of(board: Board, sight: Sight) -> dict[str, Any]:
-    """In the frame's pixels. It has no shapes if the board was not found."""
+    """Returns the outlines of the pegs and disks in the frame's pixels, if the board was found."""
     inspection = board.inspect(sight.frame)
     pegs, disks = [], []
     if inspection.motion is not None:
@@ -42,7 +42,7 @@ def overlay_of(board: Board, sight: Sight) -> dict[str, Any]:
 
 
 def _disk_colours(model: Model) -> list[str]:
-    """The set's own hues, light enough to bear a number. None for a set whose disks look alike."""
+    """Returns the set's own hues, light enough to bear a number, or none if its disks look alike."""
     if (model.alike - np.eye(model.disks)).max() > _ALIKE:
         return []
     colours = []

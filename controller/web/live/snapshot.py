@@ -1,4 +1,4 @@
-"""Everything that the page draws, in one JSON object.
+"""Gathers everything that the page draws into one JSON object.
 
 Anybody who can open the page may read it, so it holds codes and no prose, which might name files
 and addresses.
@@ -17,6 +17,7 @@ from controller.web.backend import Backend
 
 
 def snapshot_of(backend: Backend) -> dict[str, Any]:
+    """Returns the show's present state, as every page is told it."""
     status, controls, seen = backend.status, backend.controls, backend.seen
     request = status.help and replace(status.help, message="", command=None)
     return {

@@ -1,1 +1,1 @@
-"""The routes that the exhibit's page calls, with one file for each of its users or features."""
+"""Answers the requests of the exhibit's page, with one file for each of its users or features."""

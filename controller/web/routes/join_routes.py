@@ -1,4 +1,4 @@
-"""The address at which a phone on the same network finds the page, as text and as a QR code."""
+"""Gives the address at which a phone on the same network finds the page, as text and as a QR code."""
 
 from http import HTTPStatus
 from io import BytesIO
@@ -15,6 +15,7 @@ _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 def router(listening_on: str) -> APIRouter:
+    """Returns the routes that give the address and its QR code."""
     routes = APIRouter(prefix="/api")
 
     def url_for(request: Request) -> str | None:
@@ -37,7 +38,10 @@ def router(listening_on: str) -> APIRouter:
 
 
 def join_url(listening_on: str, reached_at: str, port: int) -> str | None:
-    """Gives None if no phone can reach the page. `reached_at` is the address that the wall used."""
+    """Returns the address for phones, or None if none can reach it.
+
+    `reached_at` is the address by which the wall's own browser reached the page.
+    """
     if is_loopback(listening_on):
         return None
     host: str | None = listening_on

@@ -1,4 +1,4 @@
-"""What the lesson shows, worked out by the solver that drives the arm."""
+"""Works out what the lesson shows, with the solver that drives the arm."""
 
 import json
 from functools import cache
@@ -18,12 +18,13 @@ router = APIRouter()
 
 @router.get("/api/lesson/{disks}")
 def lesson(disks: Annotated[int, Path(ge=1, le=MOST_DISKS)]) -> Response:
+    """Returns every call, step and position of the solution for so many disks."""
     return Response(_lesson_json(disks), media_type="application/json")
 
 
 @cache
 def _lesson_json(disks: int) -> str:
-    """Each call makes one move of its own, so `calls`, `loop` and the moves are in one order."""
+    """Builds the lesson. Each call makes one move, so `calls`, `loop` and the moves share an order."""
     solution = _solution(disks)
     events = list(solution.trace())
     calls = [event.call for event in events if event.move and event.call]
@@ -47,7 +48,7 @@ def _lesson_json(disks: int) -> str:
 
 
 def _steps(events: list[TraceEvent]) -> list[dict[str, object]]:
-    """What happens, in which call, and how many moves have been made by then."""
+    """Lists what happens, in which call, and how many moves have been made by then."""
     steps: list[dict[str, object]] = []
     frames: list[dict[str, int]] = []
     owners: list[dict[str, int]] = []

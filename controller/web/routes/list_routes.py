@@ -19,6 +19,7 @@ MOST_MOVES = 250
 
 
 def router(backend: Backend) -> APIRouter:
+    """Returns the route that plays a list of moves."""
     routes = APIRouter(prefix="/api/play")
 
     @routes.post("/list")

@@ -1,4 +1,4 @@
-"""The way in for the operator, and what lies behind it. `guards` asks for the PIN."""
+"""Lets the operator unlock the page and run the show. The guards ask for the PIN."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -23,6 +23,7 @@ _MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "zip": "application/zip"
 
 
 def gate_router(gate: Gate) -> APIRouter:
+    """Returns the routes that set the first PIN, unlock and lock."""
     routes = APIRouter(prefix="/api")
 
     def give(response: Response, token: str) -> None:
@@ -52,6 +53,7 @@ def gate_router(gate: Gate) -> APIRouter:
 
 
 def router(backend: Backend) -> APIRouter:
+    """Returns the routes of the operator's view, which all need the PIN."""
     routes = APIRouter(prefix="/api/operator")
 
     @routes.post("/press")

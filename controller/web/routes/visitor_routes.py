@@ -1,4 +1,4 @@
-"""What anybody at the page may do."""
+"""Answers the requests that anybody at the page may make."""
 
 from http import HTTPStatus
 from typing import Annotated, Any
@@ -31,12 +31,12 @@ class PublicStatus(BaseModel):
 
 
 def public_router(backend: Backend) -> APIRouter:
-    """These are coroutines, so that they never wait for a worker thread."""
+    """Returns the routes that scripts may rely on. As coroutines, they never wait for a thread."""
     routes = APIRouter(prefix="/api", tags=[PUBLIC])
 
     @routes.get("/status")
     async def status() -> PublicStatus:
-        """What the exhibit is doing, and the position on the board."""
+        """Says what the exhibit is doing, and the position on the board."""
         now = backend.status
         trouble = trouble_of(now)
         return PublicStatus(
@@ -65,6 +65,7 @@ def public_router(backend: Backend) -> APIRouter:
 
 
 def play_router(backend: Backend) -> APIRouter:
+    """Returns the routes by which a visitor plays and queues."""
     routes = APIRouter(prefix="/api/play")
 
     @routes.post("/begin")
@@ -91,6 +92,7 @@ def play_router(backend: Backend) -> APIRouter:
 
 
 def simulator_router(backend: Backend) -> APIRouter:
+    """Returns the routes by which a visitor meddles with the simulator."""
     routes = APIRouter(prefix="/api/sim")
 
     def controls(visitor: str, *, is_for_anybody: bool = False) -> SimControls:

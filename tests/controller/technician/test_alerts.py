@@ -10,7 +10,7 @@ from controller.exhibition.sources import RealSource
 from controller.motion.pace import Pace
 from controller.show.status import Phase, Status
 from controller.technician import alerts, outages, services
-from controller.technician.alerts import Address, Courier
+from controller.technician.alerts import Address, AlertSender
 from controller.technician.outages import Alert
 from controller.technician.services import Services
 from controller.web.live.snapshot import snapshot_of
@@ -32,7 +32,7 @@ def day(tmp_path):
     """Gives the letters that are sent while the show spends so many seconds in each status."""
     show, letters = SimpleNamespace(is_open=True, is_being_set_up=False), []
     watched = Services(show, tmp_path, tmp_path / "rig.toml", None)
-    watched.courier = SimpleNamespace(
+    watched.alert_sender = SimpleNamespace(
         send=lambda letter: letters.append(f"{letter.title} / {letter.body}")
     )
 
@@ -73,16 +73,16 @@ def test_nobody_is_called_to_an_exhibit_that_is_waiting_or_closed(day):
 
 def test_a_failed_alert_is_tried_again_and_one_that_hangs_holds_up_no_other(monkeypatch):
     monkeypatch.setattr(alerts, "RETRIES_AFTER_S", [0])
-    courier = Courier(lambda: addresses)
+    alert_sender = AlertSender(lambda: addresses)
     with webhook(None) as (silent, _), webhook(500) as (flaky, arrived):
         addresses = [
             Address(key=url[-20:], service="", added="2026-03-02", url=url)
             for url in (f"{silent}?rto=300", flaky)
         ]
-        courier.send(Alert("Title", "Text", True))
+        alert_sender.send(Alert("Title", "Text", True))
         assert [arrived.get(timeout=120)["message"] for _ in range(2)] == ["Text"] * 2
-        assert addresses[0].key not in courier.outcomes
-        courier.give_up()
+        assert addresses[0].key not in alert_sender.outcomes
+        alert_sender.give_up()
 
 
 def test_a_sender_that_never_ends_is_killed(monkeypatch, tmp_path):
@@ -90,7 +90,7 @@ def test_a_sender_that_never_ends_is_killed(monkeypatch, tmp_path):
     monkeypatch.setattr(alerts, "_PROGRAM", stuck)
     monkeypatch.setattr(alerts, "LONGEST_SEND_S", 0.2)
     address = Address(key="a", service="", added="2026-03-02", url="")
-    assert not Courier(list).try_once(Alert("Title", "Text", True), address)
+    assert not AlertSender(list).try_once(Alert("Title", "Text", True), address)
 
 
 def test_a_refusal_quotes_no_address(day, tmp_path):
@@ -133,7 +133,7 @@ def test_an_alert_arrives_from_a_running_show_and_its_secret_goes_nowhere_else(
         # The webhook has not answered, and the arm plays on regardless.
         running.post("operator/press", button="clear-stop")
         running.until(lambda status: status.move)
-        assert running.exhibition.services.courier.outcomes == {}
+        assert running.exhibition.services.alert_sender.outcomes == {}
 
         bundle = zipfile.ZipFile(BytesIO(running.http.get("operator/report.zip").content))
         seen = [bundle.read(name) for name in bundle.namelist()]

@@ -33,7 +33,7 @@ class InstalledStage(FakeStage):
     def __init__(self, folder, **options):
         super().__init__(**options)
         self.services = Services(self, folder, None, None)
-        self.services.interlude = SimpleNamespace(ask=lambda job: job())
+        self.services.jobs = SimpleNamespace(ask=lambda job: job())
 
     def forget_choices(self):
         pass

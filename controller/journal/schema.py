@@ -62,8 +62,6 @@ class Kind(Enum):
 class DamagedError(sqlite3.DatabaseError):
     """Says that the file is damaged, where SQLite itself raised no error."""
 
-    pass
-
 
 class NewerJournalError(InputError):
     """Says that a later release wrote the file, so that it may be neither read nor changed."""

@@ -10,35 +10,13 @@ from typing import Annotated
 
 import typer
 
-from controller.cli import (
-    autostart,
-    backup,
-    calibrate_all,
-    calibrate_arm,
-    calibrate_auto,
-    calibrate_check,
-    calibrate_lens,
-    calibrate_pegs,
-    calibrate_toy,
-    calibrate_vision,
-    check,
-    doctor,
-    firmware,
-    follow,
-    hint,
-    kit,
-    plan,
-    report,
-    rig,
-    rig_history,
-    run,
-    safety,
-    see,
-    show,
-    simulate,
-    solve,
-)
+from controller.cli.calibrate import arm, auto, guided, lens, pegs, toy, vision
+from controller.cli.calibrate import check as calibrate_check
+from controller.cli.exhibition import autostart, backup, doctor, report, show
 from controller.cli.exits import ExplainingGroup, treat_termination_as_interrupt
+from controller.cli.play import follow, plan, run, safety, see, simulate
+from controller.cli.puzzle import check, hint, solve
+from controller.cli.setup import firmware, kit, rig, rig_history
 from controller.cli.station_options import spread_options
 from controller.vision.capture.quiet import prepare_opencv
 
@@ -51,7 +29,7 @@ app = typer.Typer(
 )
 rig_app = typer.Typer(help="Make and check rig files.", no_args_is_help=True)
 calibrate_app = typer.Typer()
-calibrate_app.callback(invoke_without_command=True)(spread_options(calibrate_all.calibrate))
+calibrate_app.callback(invoke_without_command=True)(spread_options(guided.calibrate))
 
 
 def _print_version(is_asked: bool) -> None:
@@ -102,12 +80,12 @@ rig_app.command("list")(rig_history.list_rigs)
 _offer(rig_app, rig_history.compare, rig_history.restore)
 _offer(
     calibrate_app,
-    calibrate_toy.toy,
-    calibrate_arm.arm,
-    calibrate_pegs.pegs,
-    calibrate_vision.vision,
-    calibrate_lens.lens,
-    calibrate_auto.auto,
+    toy.toy,
+    arm.arm,
+    pegs.pegs,
+    vision.vision,
+    lens.lens,
+    auto.auto,
     calibrate_check.check,
 )
 app.add_typer(rig_app, name="rig", rich_help_panel="Setting up")

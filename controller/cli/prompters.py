@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from calibration.procedures import questions
 from calibration.procedures.questions import Question
-from controller.cli import keyboard
 from controller.cli.console import console
-from controller.cli.terminal_prompter import TerminalPrompter
+from controller.cli.terminal import keyboard
+from controller.cli.terminal.prompter import TerminalPrompter
 from controller.control.interlock import Stop
 from controller.control.loop import ControlLoop, PositionLostError
 from controller.errors import InputError

@@ -3,9 +3,9 @@
 import typer
 from typer.testing import CliRunner
 
-from controller.cli.check import check
-from controller.cli.hint import hint
-from controller.cli.solve import solve
+from controller.cli.puzzle.check import check
+from controller.cli.puzzle.hint import hint
+from controller.cli.puzzle.solve import solve
 
 app = typer.Typer()
 for command in (solve, check, hint):

@@ -3,7 +3,7 @@ from itertools import count
 from playwright.sync_api import expect
 
 from calibration.rig.file import RigFile
-from controller.cli.follow import _Job
+from controller.cli.play.follow import _Job
 from controller.follow.follower import Frame
 from controller.puzzle import Rules
 from controller.web.follow_page import follow_page

@@ -44,6 +44,6 @@ def test_files_that_cannot_be_a_list_are_refused(tmp_path, monkeypatch):
         hanoi("check --disks 2", tmp_path / "absent.txt")
     with pytest.raises(InputError, match="not text"):
         hanoi("check --disks 2", stdin=b"PK\x03\x04\x00\x00")
-    monkeypatch.setattr("controller.cli.check.MAX_LIST_CHARACTERS", 5)
+    monkeypatch.setattr("controller.cli.puzzle.check.MAX_LIST_CHARACTERS", 5)
     with pytest.raises(InputError, match="limit of 5 bytes"):
         hanoi("check --disks 2", stdin="ab ac bc")

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from controller.cli.check import read_list
+from controller.cli.puzzle.check import read_list
 from controller.cli.puzzle_options import STANDARD_INPUT
 from controller.cli.station_options import StationOptions
 from controller.errors import InputError

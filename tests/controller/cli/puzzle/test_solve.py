@@ -6,13 +6,13 @@ from decimal import Decimal
 
 import pytest
 
-from controller.cli.solve import solve
+from controller.cli.puzzle.solve import solve
 from controller.errors import InputError
 from tests.controller.cli.puzzle_app import hanoi
 
 PROGRAM = """
 import sys, typer
-from controller.cli.solve import solve
+from controller.cli.puzzle.solve import solve
 try:
     typer.run(solve)
 finally:
@@ -155,7 +155,7 @@ def test_solving_imports_nothing_heavy():
 
 
 def test_a_solution_that_would_fill_the_disk_is_not_written_unasked(tmp_path, monkeypatch):
-    monkeypatch.setattr("controller.cli.solve.MOST_MOVES_TO_A_FILE", 6)
+    monkeypatch.setattr("controller.cli.puzzle.solve.MOST_MOVES_TO_A_FILE", 6)
     monkeypatch.setattr("sys.stdin.isatty", lambda: False)
     with (tmp_path / "moves.txt").open("w") as file:
         monkeypatch.setattr("sys.stdout", file)

@@ -1,6 +1,6 @@
 import pytest
 
-from controller.cli.firmware import firmware
+from controller.cli.setup.firmware import firmware
 from controller.errors import InputError
 from firmware_protocol import sketch
 

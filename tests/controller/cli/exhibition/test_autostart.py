@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from controller.cli.autostart import unit_text
+from controller.cli.exhibition.autostart import unit_text
 from tests.support.commands import hanoi
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="systemd is Linux's")

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from controller.cli import keyboard
 from controller.cli.console import console
-from controller.cli.listed_moves import with_list
+from controller.cli.exhibition.report import JournalOption
+from controller.cli.play.listed_moves import with_list
 from controller.cli.puzzle_options import JsonOption, RulesOption
-from controller.cli.report import JournalOption
 from controller.cli.station_options import StationOptions
+from controller.cli.terminal import keyboard
 from controller.motion.pace import Pace
 from controller.puzzle import Rules, parse_peg
 from controller.puzzle.position import MAX_PEGS
@@ -52,8 +52,8 @@ def run(
 
     from rich.live import Live
 
-    from controller.cli.live_view import LiveView
-    from controller.cli.printer import printing_aside
+    from controller.cli.terminal.live_view import LiveView
+    from controller.cli.terminal.printer import printing_aside
     from controller.control.loop import PositionLostError
     from controller.film.filming import check_film_name, filming
     from controller.show.commands import OperatorButton

@@ -56,7 +56,7 @@ def test_bad_input_is_refused(tmp_path, monkeypatch, line, cause):
 
 
 def test_without_the_extra_it_says_how_to_install_it(mocker):
-    mocker.patch("controller.cli.kit.find_spec", return_value=None)
+    mocker.patch("controller.cli.setup.kit.find_spec", return_value=None)
     result = hanoi("kit")
     assert result.exit_code == 2
     assert 'pip install ".[kit]"' in result.stderr

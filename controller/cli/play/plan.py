@@ -7,14 +7,14 @@ import typer
 
 from calibration.rig.models import Family
 from controller.cli.console import console
-from controller.cli.plan_cartesian import (
+from controller.cli.play.plan_cartesian import (
     move_as_json,
     move_as_text,
     print_cartesian_plan,
     print_gcode,
 )
+from controller.cli.play.run import PaceOption, ToOption
 from controller.cli.puzzle_options import JsonOption, RulesOption
-from controller.cli.run import PaceOption, ToOption
 from controller.cli.station_options import StationOptions
 from controller.errors import InputError
 from controller.motion.pace import Pace

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from controller.cli import keyboard
 from controller.cli.console import console
 from controller.cli.desktop import open_on_desktop
 from controller.cli.station_options import StationOptions
+from controller.cli.terminal import keyboard
 from controller.errors import InputError
 from controller.puzzle import State, format_state, parse_state
 

@@ -1,8 +1,8 @@
 """`hanoi calibrate auto`."""
 
-from controller.cli import keyboard
 from controller.cli.console import console
 from controller.cli.station_options import StationOptions
+from controller.cli.terminal import keyboard
 
 
 def auto(options: StationOptions) -> None:

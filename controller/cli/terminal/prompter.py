@@ -18,8 +18,8 @@ from calibration.messages import listed
 from calibration.procedures import questions
 from calibration.procedures.pose_drawings import drawing_for
 from calibration.procedures.questions import Question
-from controller.cli import keyboard
 from controller.cli.desktop import open_on_desktop
+from controller.cli.terminal import keyboard
 from controller.control.interlock import Stop
 from controller.prompter import Answer
 

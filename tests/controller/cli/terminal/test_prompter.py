@@ -5,8 +5,8 @@ from rich.console import Console
 
 from calibration.procedures.puzzle_sizes import sizes_form
 from calibration.procedures.questions import Choose, Confirm, Guide, Jog, Nudge, Write
-from controller.cli.keyboard import BACKSPACE, DOWN, ENTER, ESCAPE, LEFT, UP
-from controller.cli.terminal_prompter import TerminalPrompter
+from controller.cli.terminal.keyboard import BACKSPACE, DOWN, ENTER, ESCAPE, LEFT, UP
+from controller.cli.terminal.prompter import TerminalPrompter
 from controller.control.interlock import Stop
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibration.errors import RigError
-from controller.cli import keyboard
 from controller.cli.exits import EXIT_STATUS
 from controller.cli.puzzle_options import JsonOption
 from controller.cli.station_options import StationOptions
+from controller.cli.terminal import keyboard
 from controller.puzzle.wording import counted
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from controller.cli import desktop
+from controller.cli.exhibition.report import JournalOption
+from controller.cli.play.run import PaceOption, run
 from controller.cli.puzzle_options import STANDARD_INPUT, read_text
-from controller.cli.report import JournalOption
-from controller.cli.run import PaceOption, run
 from controller.cli.station_options import SimOptions, SimulatedArm, StationOptions
 from controller.motion.pace import Pace
 
@@ -66,7 +66,7 @@ def _exhibit(
     opens_browser: bool,
     needs_pin: bool,
 ) -> None:
-    from controller.cli.printer import printing_aside
+    from controller.cli.terminal.printer import printing_aside
     from controller.exhibition.exhibition import Exhibition
     from controller.web.guards import is_loopback
     from controller.web.pin import Gate, PinFile

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from controller.cli.calibrate_check import describe
-from controller.cli.calibrate_vision import clicks_on_a_page
+from controller.cli.calibrate.check import describe
+from controller.cli.calibrate.vision import clicks_on_a_page
 from controller.cli.console import console
 from controller.cli.station_options import StationOptions
 from controller.errors import InputError, PersonNeededError

@@ -1,0 +1,1 @@
+"""`hanoi calibrate` and each of its steps."""

@@ -1,0 +1,1 @@
+"""The commands that run an exhibition and look after it."""

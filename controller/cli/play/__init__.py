@@ -1,0 +1,1 @@
+"""The commands that plan, play, watch or stop a game."""

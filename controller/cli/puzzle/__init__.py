@@ -1,0 +1,1 @@
+"""The commands that need neither an arm nor a camera."""

@@ -51,7 +51,11 @@ def printed_on_sheet(places_mm: Array, rng: np.random.Generator) -> tuple[Array,
         Decal(placed(centre_mm, yaw_rad=math.pi / 2), 24 * scale, number, spread_mm)
         for number, centre_mm in enumerate(centres_mm, 20)
     )
-    return places_mm * scales, Stickers(markers, None)
+    crosses = tuple(
+        Decal(placed((place_mm + np.array([0, 0, _PAPER_MM])) * scales), 60 * scale, None)
+        for place_mm in places_mm
+    )
+    return places_mm * scales, Stickers((*markers, *crosses), None)
 
 
 def stuck_on(pegs_mm: Array, rng: np.random.Generator) -> Stickers:

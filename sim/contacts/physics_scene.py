@@ -12,7 +12,7 @@ from sim.boards import Board, Design, letter
 from sim.bodies.so101_links import ARM_PARTS, BASE, HAND_PARTS, So101Body
 from sim.contacts import fence
 from sim.scene import Pose
-from sim.transforms import Array
+from sim.transforms import Array, placed
 
 TIMESTEP_S = 0.002
 DAMPING_NMS_PER_RAD = np.array([1.34] * 5 + [0.25])
@@ -27,6 +27,8 @@ _LINK_KG = (0.1,) * 5 + (0.012,)
 _DISK_KG_PER_M3 = 700.0
 _WEDGES = 16
 _THINNEST_SOLID_MM = 0.5
+_TABLE_MM = (5000.0, 5000.0, 100.0)
+"""A box, because on MuJoCo's plane a disk that has bounced never stops chattering, and crawls."""
 _POINT_RADIUS_MM = 1.0
 _PADS = ("fixed fingertip", "jaw tip")
 _GROUND = {
@@ -123,10 +125,10 @@ def _add_arm(spec: Any, body: So101Body) -> None:
 def _add_board(spec: Any, board: Board) -> None:
     design, world = board.design, spec.worldbody
     ground = {"contype": 0, "conaffinity": SOLID | HAND_BIT, **_GROUND}
-    table = world.add_geom(name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], **ground)
-    if board.top_mm < _THINNEST_SOLID_MM:  # Paper has no edge that a disk would feel.
-        table.pos[2] = board.top_mm / 1000
-    else:
+    is_paper = board.top_mm < _THINNEST_SOLID_MM  # It has no edge that a disk would feel.
+    table = placed((0, 0, board.top_mm * is_paper - _TABLE_MM[2] / 2))
+    world.add_geom(name="table", **_box(table, _TABLE_MM), **ground)
+    if not is_paper:
         world.add_geom(name="board", **_box(board.slab.pose, board.slab.size_mm), **ground)
     for index, wall in enumerate(fence.walls(board)):
         world.add_geom(name=f"fence/{index}", **_box(wall.pose, wall.size_mm), **ground)

@@ -42,7 +42,7 @@ class MatRun:
         return is_clean and claimed == made and len(made) == self.moves_due
 
 
-_UNEVENTFUL = {"start", "plan", "move", "seated", "solved", "summary"}
+_UNEVENTFUL = {"start", "plan", "game", "move", "seated", "solved", "summary"}
 
 
 def mat_scenario(seed, disks=4, arm="so101", **more):

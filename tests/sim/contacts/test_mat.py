@@ -38,6 +38,16 @@ def test_a_disk_stays_as_far_off_centre_as_it_was_set_down(world):
     assert not bench.strikes
 
 
+def test_a_disk_that_has_dropped_on_the_paper_comes_to_rest(world):
+    bench = Bench(world, MAT, (1,))
+    bench.hover(1, 0, 0)
+    bench.carry(0, 0, 2)
+    bench.let_go()
+    before_mm = bench.centre_mm(1)
+    bench.wait(1.5)
+    assert bench.centre_mm(1) == pytest.approx(before_mm, abs=0.05)
+
+
 def test_a_pushed_disk_slides_and_takes_the_one_on_it_along(world):
     bench = Bench(world, MAT, (5, 1))
     push(bench, 5, by_mm=9)

@@ -8,6 +8,7 @@ import numpy as np
 
 from calibration.errors import UnreachableError
 from calibration.geometry import Vector
+from calibration.messages import Message
 from calibration.so101 import gripper
 from calibration.so101.kinematics import JAW, LIFT, PAN, PAN_AXIS_X_MM, WRIST, ArmModel, HandPose
 from calibration.so101.layout import JOINT_PLAY_DEG, Layout
@@ -29,9 +30,12 @@ _CLEAR_OF_A_STACK_MM = gripper.WIDEST_DISK_MM / 2 + 1.5 * gripper.FINGER_THICKNE
 class NoSafeWayError(PersonNeededError):
     def __init__(self) -> None:
         super().__init__(
-            "The arm is in a pose from which it knows no safe way. Fold it beside the board by hand "
-            "(`hanoi release` lets it go limp), and start again."
+            Message(
+                "The arm is in a pose from which it knows no safe way. Switch it off, fold it "
+                "beside the board by hand, and start again."
+            )
         )
+        self.add_note("`hanoi release` also lets it go limp.")
 
 
 def straight(model: ArmModel, start: HandPose, end: HandPose) -> Vector:

@@ -15,7 +15,10 @@ def placed(
     xyz_mm: ArrayLike, roll_rad: float = 0, pitch_rad: float = 0, yaw_rad: float = 0
 ) -> Pose:
     """Translate, then turn about z, y and x, as a URDF does."""
-    pose = turned(2, yaw_rad) @ turned(1, pitch_rad) @ turned(0, roll_rad)
+    pose = np.eye(4)
+    for axis, angle_rad in ((2, yaw_rad), (1, pitch_rad), (0, roll_rad)):
+        if angle_rad:
+            pose = pose.dot(turned(axis, angle_rad))
     pose[:3, 3] = xyz_mm
     return pose
 

@@ -6,6 +6,7 @@ The chain is the maker's URDF (TheRobotStudio/SO-ARM100, Apache-2.0); the shapes
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -94,6 +95,9 @@ ARM_PARTS = (
     Part("wrist", WRIST, (-17, -34, -9), (17, -24, 46)),
     Part("roll servo", WRIST, (-12, -61, 6), (12, -34, 48), _SERVO),
 )
+_PARTS = (*ARM_PARTS, *HAND_PARTS)
+_LINK_OF_PART = np.array([part.link for part in _PARTS])
+_CENTRE_OF_PART = np.array([part.centre for part in _PARTS])
 
 
 class So101Body:
@@ -119,10 +123,8 @@ class So101Body:
         """The pose of each link, from the base to the jaw."""
         still, cosine, sine = self._terms
         angles_rad = np.radians(angles_deg).reshape(6, 1, 1)
-        frames = [self.base]
-        for joint in still + cosine * np.cos(angles_rad) + sine * np.sin(angles_rad):
-            frames.append(frames[-1].dot(joint))
-        return np.array(frames)
+        joints = still + cosine * np.cos(angles_rad) + sine * np.sin(angles_rad)
+        return np.array([*accumulate(joints, np.ndarray.dot, initial=self.base)])
 
 
 def weight_torques_nm(frames: Array) -> list[float]:
@@ -141,7 +143,8 @@ def weight_torques_nm(frames: Array) -> list[float]:
 
 
 def blocks(frames: Array) -> tuple[Block, ...]:
+    """Return the boxes that a camera sees."""
+    poses = frames[_LINK_OF_PART] @ _CENTRE_OF_PART
     return tuple(
-        Block(frames[part.link] @ part.centre, part.size_mm, part.colour)
-        for part in (*ARM_PARTS, *HAND_PARTS)
+        Block(pose, part.size_mm, part.colour) for pose, part in zip(poses, _PARTS, strict=True)
     )

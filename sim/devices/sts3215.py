@@ -194,7 +194,7 @@ class Sts3215:
         """The servo's own ramp, which makes for each goal as if it were the last."""
         goal_ticks: float = _from_sign_bit(self.word(GOAL), 15)
         # It drives to the nearer end of its range, though the register keeps what was written.
-        goal_ticks = _within(goal_ticks, self.word(MIN_POSITION), self.word(MAX_POSITION))
+        goal_ticks = _within(goal_ticks, *self._range_ticks)
         # The reported count wraps; the shaft's own does not.
         turns = (self.shaft_ticks - self._offset_ticks) // 4096
         if self.table[PHASE] & MULTI_TURN_BIT:
@@ -213,6 +213,7 @@ class Sts3215:
         """Works out once what the table means for the motor, rather than at every step."""
         table = self.table
         self._offset_ticks = _from_sign_bit(self.word(HOMING_OFFSET), 11)
+        self._range_ticks = self.word(MIN_POSITION), self.word(MAX_POSITION)
         self._gain = max(table[P_GAIN], 1) / 32
         self._sag_ticks_per_nm = _SAG_TICKS_PER_NM / self._gain
         self.stiffness_nm_per_degree = TICKS_PER_DEGREE / self._sag_ticks_per_nm

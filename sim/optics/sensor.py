@@ -53,6 +53,7 @@ class Sensor:
     def _gains(self, time_s: float) -> list[float]:
         """Of blue, green and red."""
         waves = np.sin(math.tau * time_s / _DRIFT_PERIODS_S + self._phases) @ _DRIFT_WEIGHTS
-        exposure, warmth = self._room.exposure_drift * waves * (1, 0.5)
-        balance = np.array([1 - warmth, 1, 1 + warmth]) * self._room.colour_cast[::-1]
-        return [float(gain * (1 + exposure)) for gain in balance]
+        exposure, warmth = (self._room.exposure_drift * waves).tolist()
+        red, green, blue = self._room.colour_cast
+        balance = ((1 - warmth / 2) * blue, green, (1 + warmth / 2) * red)
+        return [gain * (1 + exposure) for gain in balance]

@@ -94,21 +94,18 @@ class Sketch:
         for outline in (pixels[1] / 2).astype(np.int32):
             cv2.fillConvexPoly(shadow, cv2.convexHull(outline), 255, cv2.LINE_8, _SUBPIXEL_BITS)
         shades = self._lighting.shade(own_axes * np.sign(eye_mm)[..., None])
-        colours = (shades[..., None] * np.array([b.colour[::-1] for b in boxes])[:, None]).tolist()
+        colours = shades[..., None] * np.array([b.colour[::-1] for b in boxes])[:, None]
         round_faces = _FACES[np.arange(3), (eye_mm > 0).astype(int)]
         faces = pixels[0].astype(np.int32)[np.arange(len(boxes))[:, None, None], round_faces]
-        fronts = (np.abs(eye_mm) > sizes_mm / 2).tolist()
-        order = np.argsort(-distances_mm).tolist()
-        order.insert(int((distances_mm > self._board_mm).sum()), None)
-        for box in order:
-            if box is None:
-                cv2.copyTo(self._colour, self._upstanding, colour)
-                continue
-            for face, face_colour, is_front in zip(
-                faces[box], colours[box], fronts[box], strict=True
-            ):
-                if is_front:
-                    cv2.fillConvexPoly(colour, face, face_colour, cv2.LINE_8, _SUBPIXEL_BITS)
+        order = np.argsort(-distances_mm)
+        shown = (np.abs(eye_mm) > sizes_mm / 2)[order]
+        polygons = list(zip(faces[order][shown], colours[order][shown].tolist(), strict=True))
+        behind_board = shown[distances_mm[order] > self._board_mm].sum()
+        for face, face_colour in polygons[:behind_board]:
+            cv2.fillConvexPoly(colour, face, face_colour, cv2.LINE_8, _SUBPIXEL_BITS)
+        cv2.copyTo(self._colour, self._upstanding, colour)
+        for face, face_colour in polygons[behind_board:]:
+            cv2.fillConvexPoly(colour, face, face_colour, cv2.LINE_8, _SUBPIXEL_BITS)
 
 
 def _boxed(ring: Ring) -> Block:

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import json
+import re
 import runpy
 import shutil
 import sqlite3
@@ -77,7 +78,7 @@ class Desk:
         with suppress(typer.Exit):  # `--version` answers while it is being parsed.
             parser.make_context(name, [*rest])
         assert not hasattr(parser, "commands") or all(word[0] == "-" for word in rest[:1])
-        if rules.needs_devices(words) or rules.is_benchmark(command):
+        if rules.needs_devices(words) or command.is_measured:
             return
         if name == "sim":
             self._sim = json.loads(self._running.enter_context(started(*words)).stdout.readline())
@@ -179,7 +180,9 @@ class Desk:
     def _pip(self, words):
         extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
         assert words[0] == "install"
-        assert words[-1] in (".", *(f".[{name}]" for name in extras["optional-dependencies"]))
+        folder, *names = re.split(r"[\[,]", words[-1].removesuffix("]"))
+        assert folder == "."
+        assert set(names) <= set(extras["optional-dependencies"])
 
     def _pytest(self, words):
         assert all((ROOT / word).exists() for word in words if word.startswith("tests"))

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MEASUREMENTS = ROOT / "docs/reference/measurements.md"
 
 _SHELLS = ("sh", "bat", "console")
 _INLINE_COMMAND = re.compile(r"(hanoi|python|pytest|pip) ")
@@ -17,7 +18,8 @@ _INLINE_COMMAND = re.compile(r"(hanoi|python|pytest|pip) ")
 @dataclass(frozen=True)
 class Command:
     text: str
-    heading: str
+    is_measured: bool = False
+    """Whether it is quoted as the way in which a figure was measured."""
     output: str | None = None
     """What a `console` block shows under it."""
 
@@ -57,13 +59,14 @@ def languages(page):
 def examples(page):
     """Each is the commands of one fenced block, or one that stands in a sentence or a table."""
     for token, heading in _blocks(page):
+        is_measured = page == MEASUREMENTS or heading == "Measured"
         if token.type == "fence" and token.info == "console":
             shown = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", token.content, re.MULTILINE)
-            yield [Command(line, heading, output) for line, output in shown]
+            yield [Command(line, is_measured, output) for line, output in shown]
         elif token.type == "fence" and token.info in _SHELLS:
             lines = re.split(r"\n| && ", token.content.replace("\\\n", ""))
-            commands = [Command(line.strip(), heading) for line in lines]
+            commands = [Command(line.strip(), is_measured) for line in lines]
             yield [command for command in commands if command.words]
         for span in token.children or ():
             if span.type == "code_inline" and _INLINE_COMMAND.match(span.content):
-                yield [Command(span.content, heading)]
+                yield [Command(span.content, is_measured)]

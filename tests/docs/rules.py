@@ -13,11 +13,12 @@ _NEEDING_DEVICES = {
 _NEEDING_ARGUMENTS = {"solve", "check", "hint", "sim", "calibrate lens"}
 _STAND_INS = re.compile(r"--sim|sim\.toml|\.png")
 _PLACEHOLDER = re.compile(r"\[?[A-Z]{3,}\]?|N")
-_HEADINGS_OF_BENCHMARKS = ("Measured", "Accuracy")
 
 OUTSIDE_THE_CHECKOUT = (
     # Installing, which .ci/run does.
     *("python3 -m venv ", "py -m venv ", ". .venv/", ".venv\\Scripts\\activate"),
+    # Carrying an upgrade to a station with no network.
+    *("pip wheel ", "pip install --upgrade --no-index "),
     # Starting with the computer.
     *("systemctl --user ", "sudo loginctl ", "while true; ", ":again", '"C:', "timeout ", "goto "),
 )
@@ -40,7 +41,3 @@ def is_pattern(words):
 def needs_devices(words):
     """These are never run: whoever runs the tests may have an arm plugged in."""
     return named(words)[1] in _NEEDING_DEVICES and not _STAND_INS.search(" ".join(words))
-
-
-def is_benchmark(command):
-    return command.heading in _HEADINGS_OF_BENCHMARKS

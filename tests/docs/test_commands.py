@@ -49,8 +49,9 @@ def test_it_does_as_the_manual_says(example, desk):
         "hanoi dance",
         "python -m tests.benchmarks.nothing",
         "make all",
+        "pip install .[kit,wings]",
     ],
 )
 def test_a_wrong_command_would_be_noticed(text, desk):
     with pytest.raises(Exception):  # noqa: B017, PT011
-        desk.type(Command(text, heading=""))
+        desk.type(Command(text))

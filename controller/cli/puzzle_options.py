@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from calibration.files import decode_text
 from controller.errors import InputError
 from controller.puzzle import PuzzleError, Rules, State, parse_state
 from controller.puzzle.notation import MAX_POSITION_CHARACTERS, is_peg_letter
@@ -54,6 +53,8 @@ def read_puzzle(
 
 def read_text(name: str, *, limit_bytes: int) -> str:
     """A file, or standard input, in whichever encoding an editor or a shell saved it."""
+    from calibration.files import decode_text
+
     label = "Standard input" if name == STANDARD_INPUT else f"The file {quoted(name)}"
     try:
         if name == STANDARD_INPUT:

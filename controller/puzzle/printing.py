@@ -13,8 +13,8 @@ from controller.puzzle.solution import Solution, iterate, parts_of, unfold
 from controller.puzzle.towers import Part, length
 from controller.puzzle.tracing import TraceEvent
 
-# Together these keep the remembered text under 50 MB, and a piece about the size of a pipe.
-_REUSED_MOVES = 8192
+# Together these keep the remembered text under 50 MB.
+_PIECE_BYTES = 340_000
 _REUSED_PIECES = 128
 _LINES_PER_CHUNK = 256
 _DEEPEST_INDENT = 24
@@ -79,7 +79,8 @@ def _reuse_sub_towers(solution: Solution, style: Style) -> Iterator[bytes]:
             return _move_line(part, style).encode()
         return b"".join(map(text_of, part.parts()))
 
-    return map(text_of, unfold(parts_of(solution), lambda tower: length(tower) <= _REUSED_MOVES))
+    most_moves = _PIECE_BYTES // len(_move_line(Move(1, 0, 1), style))
+    return map(text_of, unfold(parts_of(solution), lambda tower: length(tower) <= most_moves))
 
 
 def _in_chunks(lines: Iterator[str]) -> Iterator[bytes]:

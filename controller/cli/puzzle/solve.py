@@ -6,14 +6,13 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated
 
 import typer
 
 from controller import puzzle
+from controller.cli.puzzle.output import write_chunks
 from controller.cli.puzzle_options import (
     GoalOption,
     JsonOption,
@@ -32,7 +31,6 @@ MOST_MOVES_TO_A_TERMINAL = 100_000
 MOST_MOVES_TO_A_FILE = 10**9
 
 _MOST_DISKS_IN_SUMMARY = 12
-_PIPE_BYTES = 1 << 20
 _BEST_KNOWN = "the best known but not proved shortest"
 _MOVE_NUMBER = re.compile(
     r"(?P<plain>[0-9]{1,20000}|[0-9]{1,3}(?:[,_ ][0-9]{3}){1,7000})"
@@ -87,15 +85,17 @@ def solve(
     solution = puzzle.solve(first, last, rules, via=stop)
     style = Style(output_format, method, as_json, tally)
     if count:
-        _write([f"{digits(solution.count)}\n".encode()])
+        write_chunks([f"{digits(solution.count)}\n".encode()])
     elif at is not None:
         number = _move_number(at)
-        _write([render_one(solution.move_at(number), solution.state_after(number), style).encode()])
+        write_chunks(
+            [render_one(solution.move_at(number), solution.state_after(number), style).encode()]
+        )
     elif per_disk:
-        _write(_count_line(*item, as_json) for item in solution.moves_per_disk().items())
+        write_chunks(_count_line(*item, as_json) for item in solution.moves_per_disk().items())
     else:
         if yes or _may_print(solution.count):
-            _write(render(solution, style))
+            write_chunks(render(solution, style))
             print(_summary(solution, stop), file=sys.stderr)
         return
     if not solution.proved_shortest:
@@ -153,17 +153,3 @@ def _writing_to_a_file() -> bool:
         return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
     except OSError:
         return False
-
-
-def _write(chunks: Iterable[bytes]) -> None:
-    if sys.platform == "linux":
-        import fcntl
-
-        # A larger pipe wakes its reader less often. Anything that is not a pipe declines.
-        with suppress(OSError):
-            fcntl.fcntl(sys.stdout.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    for chunk in chunks:
-        # Under `python -u` the stream is raw, and may take only part of a chunk.
-        while chunk:
-            chunk = chunk[sys.stdout.buffer.write(chunk) :]
-    sys.stdout.buffer.flush()

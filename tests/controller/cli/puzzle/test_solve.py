@@ -11,10 +11,11 @@ from controller.errors import InputError
 from tests.controller.cli.puzzle_app import hanoi
 
 PROGRAM = """
-import sys, typer
-from controller.cli.puzzle.solve import solve
+import sys
+from controller.cli.main import main
+sys.argv.insert(1, "solve")
 try:
-    typer.run(solve)
+    main()
 finally:
     print("imported:", *sys.modules, file=sys.stderr)
 """
@@ -152,6 +153,12 @@ def test_solving_imports_nothing_heavy():
     imported = set(result.stderr.partition("imported:")[2].split())
     assert "controller.puzzle" in imported
     assert not imported & {"cv2", "numpy", "scipy", "fastapi", "uvicorn"}
+    assert not imported & {"controller.cli.station_options", "controller.cli.play.run"}
+
+
+def test_pieces_that_are_shared_with_a_pipe_arrive_whole_and_in_order():
+    command = [sys.executable, "-c", PROGRAM, "18", "--format", "arrows"]
+    assert subprocess.run(command, capture_output=True).stdout == textbook(18).encode()
 
 
 def test_a_solution_that_would_fill_the_disk_is_not_written_unasked(tmp_path, monkeypatch):

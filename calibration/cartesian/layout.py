@@ -58,9 +58,9 @@ class CartesianLayout:
 
     @property
     def tool_aside_mm(self) -> float:
-        """From a disk's centre to the tool's. A face lands where even the smallest has room for it."""
-        puzzle = self.puzzle
-        return 0.0 if self.has_jaws else (puzzle.hole_diameter_mm + puzzle.diameter_mm(1)) / 4
+        """From a disk's centre to the tool's. A face lands beside the hole, if there is one."""
+        hole_mm = self.puzzle.hole_diameter_mm
+        return 0.0 if self.has_jaws or not hole_mm else (hole_mm + self.puzzle.diameter_mm(1)) / 4
 
     def describe_grip(self) -> str:
         return f"with its {self.tool.kind}"

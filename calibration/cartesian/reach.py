@@ -18,6 +18,8 @@ from calibration.rig.checks import check_all, check_listed, check_on_board, chec
 from calibration.rig.schema import PEG_NAMES, Puzzle
 
 _SAMPLE_MM = 5.0
+_SEEN_WITHIN_MM = 1.5
+"""How well the camera places a disk on the mat."""
 _TIP_ROOM_MM = 2.0
 _TEACHING_ERROR_MM = 1.0
 _AMPLE_CLEARANCE_MM = 2.5
@@ -103,6 +105,8 @@ def _check_tool_width(layout: CartesianLayout, disks: int) -> None:
                     size_mm=tool.size_mm,
                 )
             )
+    elif puzzle.mat:
+        _check_face_on_mat(layout)
     else:
         ring_mm = tool.size_mm + 2 * (puzzle.clearance_mm + layout.play_mm + _TEACHING_ERROR_MM)
         needed_mm = puzzle.hole_diameter_mm + 2 * ring_mm
@@ -118,6 +122,23 @@ def _check_tool_width(layout: CartesianLayout, disks: int) -> None:
                     diameter_mm=puzzle.diameter_mm(1),
                 )
             )
+
+
+def _check_face_on_mat(layout: CartesianLayout) -> None:
+    puzzle, tool = layout.puzzle, layout.tool
+    face_mm = tool.size_mm + 2 * (layout.play_mm + _TEACHING_ERROR_MM + _SEEN_WITHIN_MM)
+    needed_mm = puzzle.hole_diameter_mm + 2 * face_mm if puzzle.hole_diameter_mm else face_mm
+    if puzzle.diameter_mm(1) < needed_mm:
+        raise RigError(
+            Message(
+                "A {size_mm:g} mm {name} needs a flat patch {face_mm:.0f} mm wide, and disk 1 has "
+                "none so wide. Use disks with no holes, at least {face_mm:.0f} mm across, or a "
+                "smaller {name}.",
+                size_mm=tool.size_mm,
+                name=tool.name,
+                face_mm=math.ceil(face_mm),
+            )
+        )
 
 
 def _check_tool_length(layout: CartesianLayout) -> None:

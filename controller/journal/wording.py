@@ -120,7 +120,7 @@ def _about(finding: DriftFinding, period: Period) -> Remark:
     }
     if finding.pattern is Pattern.ALL_WORSE:
         return Remark(
-            Message("The arm is missing more than it did"),
+            Message("The arm misses more often than before"),
             Message(
                 "Since {since} the arm has missed {now} first tries at {side}, against {before} "
                 "before. No one peg stands out.",

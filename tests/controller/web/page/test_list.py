@@ -28,7 +28,7 @@ def test_a_faulty_list_plays_up_to_its_mistake_and_shows_why(taught_rig, open_pa
     page = open_page(running.url, "play", reduced_motion="reduce")
     expect(page.locator(".narration")).to_contain_text("A visitor is playing")
     running.hand_turn_to(page)
-    expect(page.locator(".narration")).to_contain_text("not there yet")
+    expect(page.locator(".narration")).to_contain_text("ended too soon")
 
     page.get_by_role("button", name="Play my list").click()
     page.get_by_role("textbox").fill("0 2\n<img> big one\n0 2")

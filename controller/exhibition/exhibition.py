@@ -199,9 +199,12 @@ class Exhibition:
         return [check.for_page() for check in found]
 
     def report(self, form: ReportFormat, language: str) -> bytes:
-        if journal := (running.journal if (running := self._running) else None):
-            journal.flush()
-        return export(journal.path if journal else None, form, language)
+        places = self.services.places
+        if running := self._running:
+            running.journal.flush()
+        return export(
+            running.journal.path if running else places.journal, form, language, places.rig
+        )
 
     def _set_up(self) -> None:
         # Afterwards the operator's hands may still be among the pegs.

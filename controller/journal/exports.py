@@ -14,14 +14,14 @@ from controller.translation import ENGLISH
 
 
 def export(
-    journal: Path | None,
+    journal: Path,
     form: Literal["html", "csv", "zip"],
     language: str = ENGLISH,
     rig_path: Path | None = None,
 ) -> bytes:
     """Makes the report, the spreadsheet or the bundle. Only the bundle can do without a journal."""
     try:
-        if journal is None:
+        if not journal.exists():
             raise InputError(Message("There is no report yet, because no game has been played."))
         with reading(journal) as reader:
             if form == "csv":

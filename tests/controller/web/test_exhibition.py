@@ -6,9 +6,11 @@ import zipfile
 from dataclasses import dataclass
 from io import BytesIO
 
+import pytest
 from playwright.sync_api import expect
 
 from calibration.rig.file import RigFile
+from controller.errors import InputError
 from controller.exhibition.exhibition import Exhibition
 from controller.exhibition.sources import RealSource
 from controller.motion.pace import Pace
@@ -17,6 +19,7 @@ from controller.show.commands import Adjust
 from controller.show.status import Phase
 from controller.simulation.station import station_in
 from sim.world import World
+from tests.controller.journal.days import day, tries
 from tests.controller.web.exhibitions import TaughtVenue, exhibiting, stop_to_hold_s
 from tests.support.games import scenario
 
@@ -75,6 +78,19 @@ def test_an_unforeseen_fault_latches_the_stop_and_the_page_outlives_it(
         assert "ZeroDivisionError" in running.http.get("operator/notices").json()[0]["en"]
         running.post("operator/press", button="clear-stop")
         assert running.until(lambda status: status.phase is Phase.PAUSED).state is None
+
+
+def test_with_no_show_running_the_bundle_still_has_the_journal_and_the_named_rig(
+    hanoi_home, tmp_path
+):
+    (tmp_path / "named.toml").write_text("format = 1\n")
+    exhibition = Exhibition(RealSource(tmp_path / "named.toml"), print)
+    with pytest.raises(InputError, match="no game has been played"):
+        exhibition.report("html", "en")
+    with day(hanoi_home / "journal.sqlite") as today:
+        today.play(tries(2))
+    names = zipfile.ZipFile(BytesIO(exhibition.report("zip", "en"))).namelist()
+    assert {"events.jsonl", "saved/rig.toml"} <= set(names)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 // Behind the PIN: running the show, answering its requests, and seeing how the hardware is.
 
-import { get, send } from "../parts/api.js";
+import { download, get, send } from "../parts/api.js";
 import { Board } from "../parts/board.js";
 import { cameraView } from "../parts/camera.js";
 import { choices, panel, setting } from "../parts/controls.js";
@@ -131,7 +131,10 @@ export function mount(root, signal) {
     });
     pressed.disabled = false;
   };
-  const download = (form) => h("a", { class: "button", href: `/api/operator/report.${form}?language=${language}`, download: true }, t(`operator.report-${form}`));
+  const report = (form) => {
+    const onclick = () => download(`/api/operator/report.${form}?language=${language}`).catch((refusal) => toast(refusal.message));
+    return h("button", { onclick }, t(`operator.report-${form}`));
+  };
   fill(
     root,
     h(
@@ -147,13 +150,13 @@ export function mount(root, signal) {
           h("a", { class: "button", href: "#setup" }, t("operator.set-up")),
           "title" in installed() && h("a", { class: "button", href: "#technician" }, t("technician.open")),
           h("button", { onclick: check }, t("operator.check")),
-          ["html", "csv"].map(download),
+          ["html", "csv"].map(report),
           h("a", { class: "button", href: "#audience" }, t("operator.lock")),
         ),
         checks,
       ),
     ),
-    h("div", { class: "column" }, cameraView(signal), titled("health", vitals), titled("notices", notices), h("div", { class: "row about" }, download("zip"), software)),
+    h("div", { class: "column" }, cameraView(signal), titled("health", vitals), titled("notices", notices), h("div", { class: "row about" }, report("zip"), software)),
   );
   load("version", (version) => fill(software, `hanoi-arm ${version}`));
 

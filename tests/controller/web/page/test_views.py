@@ -170,7 +170,7 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
     expect(page.locator(".care li")).to_contain_text("WarningCamera: Dim. Add a lamp.")
     expect(page.locator(".care li time")).to_have_count(1)
     with page.expect_download() as download:
-        page.get_by_role("link", name="Spreadsheet").click()
+        press(page, "Spreadsheet")
     assert download.value.path().read_bytes() == b"the day as csv"
 
     with page.expect_response("**/api/lock"):

@@ -161,6 +161,11 @@ class Exhibition:
         return self._closed.is_set() or self.is_being_set_up or self.services.jobs.is_wanted
 
     @property
+    def is_mat(self) -> bool:
+        puzzle = running.station.rig_file.rig.puzzle if (running := self._running) else None
+        return bool(puzzle and puzzle.mat)
+
+    @property
     def controls(self) -> SimControls | None:
         return running.station.controls if (running := self._running) else None
 

@@ -40,6 +40,8 @@ class _ScriptBackend:
         self.stop = control.station.stop
         self.installed: Mapping[str, Any] = {}
         self.controls = control.station.controls
+        puzzle = control.station.rig_file.rig.puzzle
+        self.is_mat = bool(puzzle and puzzle.mat)
 
     @property
     def status(self) -> Status:

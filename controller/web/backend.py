@@ -70,6 +70,10 @@ class Backend(Protocol):
     def is_simulated(self) -> bool: ...
 
     @property
+    def is_mat(self) -> bool:
+        """Says whether the disks stand on the paper mat, which has no pegs."""
+
+    @property
     def controls(self) -> SimControls | None:
         """Returns the simulator's controls while a simulated station is in play."""
 

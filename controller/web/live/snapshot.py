@@ -35,6 +35,7 @@ def snapshot_of(backend: Backend) -> dict[str, Any]:
         "notices_mark": crc32(ascii(backend.notices).encode()),
         "installed": backend.installed,
         "simulated": backend.is_simulated,
+        "mat": backend.is_mat,
         "faults": list(controls.faults) if controls else [],
         "sim_stacks": controls.stacks if controls else None,
         "viewpoints": list(controls.viewpoints) if controls else [],

@@ -70,11 +70,12 @@ speakNarration();
 addEventListener("hashchange", () => live.connected && showOrSay());
 addEventListener("locked", showOrSay);
 let wasConnected = false;
-onStatus(({ overlay, state }) => {
+onStatus(({ overlay, state, mat }) => {
   hasSeenPlay ||= state !== null;
   overlay?.colours.forEach((colour, index) => document.body.style.setProperty(`--disk-${index + 1}`, colour));
   const isBack = live.connected && !wasConnected;
   wasConnected = live.connected;
-  if (isBack || (live.connected && wantedView() !== shown)) showOrSay();
+  const isOtherBoard = document.body.classList.contains("mat") !== document.body.classList.toggle("mat", mat);
+  if (isBack || isOtherBoard || (live.connected && wantedView() !== shown)) showOrSay();
 });
 connect();

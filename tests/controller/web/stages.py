@@ -53,7 +53,7 @@ class FakeStage:
         game = Game(number=1, shortest=7, moves_left=7, tally=(0, 0, 0))
         self.status = Status(Phase.PLAYING, state=((3, 2, 1), (), ()), game=game)
         self.stop = Stop()
-        self.needs_setup = False
+        self.needs_setup = self.is_mat = False
         self.is_simulated = simulated
         self.controls = FakeControls() if simulated else None
         self.seen = None

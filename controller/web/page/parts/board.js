@@ -116,6 +116,7 @@ export class Board {
       { class: "peg", ...asButton },
       svg("rect", { class: "zone", x: x - PITCH / 2 + 5, y: 3, width: PITCH - 10, height: floor + FOOT - 6, rx: 22 }),
       svg("rect", { class: "rod", x: x - 8, y: SKY, width: 16, height: floor - SKY + 8, rx: 8 }),
+      svg("path", { class: "cross", d: `M${x - 30} ${floor - 26}l60 18m0 -18l-60 18` }),
       svg("text", { class: "letter", x, y: floor + 50 }, pegName(peg)),
       svg("text", { class: "caption", x, y: floor + 96 }),
     );

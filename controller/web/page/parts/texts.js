@@ -14,7 +14,10 @@ export async function loadTexts(chosen) {
   document.documentElement.lang = language === "zh" ? "zh-Hans" : language;
 }
 
-const find = (key) => key.split(".").reduce((section, name) => section?.[name], texts);
+const within = (sections, key) => key.split(".").reduce((section, name) => section?.[name], sections);
+
+/** On the paper mat, which has no pegs, a text in the section "mat" stands in for the one of the same key. */
+const find = (key) => (document.body.classList.contains("mat") && within(texts.mat, key)) || within(texts, key);
 
 export const hasText = (key) => find(key) !== undefined;
 

@@ -44,6 +44,9 @@ function answers({ stopped, phase, cause, help, needs_setup, simulated }) {
   return [button("go-ahead", { primary: true, text: "look-again" }), help?.cause === "off-peg" && button("do-without")];
 }
 
+/** Offers to end a visitor's game, or the turn that they have been offered. */
+const endGame = ({ turn, mode }) => (turn.player !== null || mode !== "attract") && button("end-game");
+
 function transport({ phase, cause, pausing, stopped }) {
   const isWaiting = pausing || (phase === "holding" && cause !== "hand");
   return [
@@ -171,7 +174,7 @@ export function mount(root, signal) {
     refill(pictures, help, () => help?.seen && help.wanted && helpPictures(status));
     refill(arm, [status.posture, phase, pausing, needs_setup], () => !needs_setup && posture(status));
     refill(correction, [help, stopped], () => status.may_be_misread && !stopped && positionForm(status));
-    refill(asked, [phase, cause, stopped, needs_setup], () => answers(status));
+    refill(asked, [phase, cause, stopped, needs_setup, status.turn.player, status.mode], () => [answers(status), endGame(status)]);
     refill(buttons, [phase, cause, pausing, stopped], () => transport(status));
     refill(options, [status.pace, status.hands_on_allowed, status.resumes_by_itself], () => settings(status));
     refill(vitals, [status.health, phase, cause, status.has_picture, needs_setup], () => health(status));

@@ -79,6 +79,11 @@ def test_the_audience_follows_a_game_and_its_troubles(visit):
     arrives(page, stage.wishes, VisitorButton.OPEN_JAWS)
 
     stage.stop.clear()
+    expect(page.locator(".rod:visible")).to_have_count(3)
+    stage.is_mat = True
+    says(page, "Disk 2 is out of place")
+    expect(page.locator(".rod:visible")).to_have_count(0)
+
     stage.set(phase=Phase.OFFLINE, cause="arm", help=None)
     expect(page.locator("main.lesson .board").first).to_be_visible()
     page.keyboard.press("Escape")
@@ -152,8 +157,10 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
     arrives(page, stage.wishes, OperatorButton.DO_WITHOUT)
     press(page, "Pause")
     arrives(page, stage.wishes, OperatorButton.PAUSE)
-    stage.set(phase=Phase.PAUSED, pausing=True, help=None)
+    expect(page.get_by_role("button", name="End the visitor's game")).to_have_count(0)
+    stage.set(phase=Phase.PAUSED, pausing=True, help=None, mode=Mode.TAP)
     for name, wish in [
+        ("End the visitor's game", OperatorButton.END_GAME),
         ("One move", OperatorButton.STEP),
         ("Park", OperatorButton.PARK),
         ("Start", OperatorButton.START),

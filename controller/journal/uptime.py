@@ -9,7 +9,8 @@ from itertools import pairwise
 from calibration.messages import Message
 from controller.journal.reader import Entry, Period
 from controller.journal.store import Session
-from controller.show.status import Phase
+from controller.show.status import Phase, Status
+from controller.show.trouble import trouble_of
 
 
 class Standing(StrEnum):
@@ -25,36 +26,15 @@ Doing = tuple[Standing, str]
 
 _RUNNING: Doing = (Standing.UP, Message("Running"))
 _STARTING: Doing = (Standing.OFF, Message("Starting or setting up"))
-_KILLED: Doing = (Standing.DOWN, Message("The program was killed, or the power failed"))
-_FAILED: Doing = (Standing.DOWN, Message("The program ended with an error"))
-_MEASURING: Doing = (Standing.DOWN, Message("Measuring the board after a bump"))
+_KILLED: Doing = (Standing.DOWN, Message("The program was killed, or the power failed."))
+_FAILED: Doing = (Standing.DOWN, Message("The program ended with an error."))
+_MEASURING: Doing = (Standing.DOWN, Message("The arm is measuring the board after a bump."))
 _NOT_DOWN: dict[tuple[str, str | None], Doing] = {
     (Phase.STARTING, None): _STARTING,
     (Phase.SETTING_UP, None): _STARTING,
     (Phase.RESTING, "closed"): (Standing.OFF, Message("Closed")),
     (Phase.WAITING, None): _RUNNING,
     **{(p, None): _RUNNING for p in (Phase.PLAYING, Phase.SOLVED, Phase.CHOOSING, Phase.YOUR_TURN)},
-}
-_CAUSES: dict[tuple[str, str | None], str] = {
-    (Phase.PAUSED, None): Message("Paused"),
-    (Phase.STOPPED, None): Message("The stop button"),
-    (Phase.STOPPED, "door"): Message("The door was opened"),
-    (Phase.HOLDING, None): Message("A hand in the play area"),
-    (Phase.HOLDING, "button"): Message("Waiting for the start button"),
-    (Phase.HOLDING, "abandoned"): Message("Waiting for a button, after a visitor left their game"),
-    (Phase.NEEDS_HELP, None): Message("Waiting for help"),
-    (Phase.NEEDS_HELP, "off-peg"): Message("Waiting for help: a disk off its peg"),
-    (Phase.NEEDS_HELP, "not-seated"): Message("Waiting for help: a disk caught on a peg"),
-    (Phase.NEEDS_HELP, "illegal-stack"): Message("Waiting for help: a disk on a smaller one"),
-    (Phase.NEEDS_HELP, "stuck"): Message("Waiting for help: a disk that would not move"),
-    (Phase.NEEDS_HELP, "in-jaws"): Message("Waiting for help: a disk in the jaws"),
-    (Phase.NEEDS_HELP, "bumped"): Message("Waiting for help: the board was bumped"),
-    (Phase.NEEDS_HELP, "unreadable"): Message("Waiting for help: the board could not be read"),
-    (Phase.NEEDS_GO_AHEAD, None): Message("Waiting for a go-ahead"),
-    (Phase.RESTING, "heat"): Message("Cooling down"),
-    (Phase.RESTING, "light"): Message("Bad light"),
-    (Phase.OFFLINE, "arm"): Message("The arm was offline"),
-    (Phase.OFFLINE, "camera"): Message("The camera was offline"),
 }
 
 
@@ -132,5 +112,6 @@ def _doing(phase: str, cause: str | None, run: _Run) -> Doing:
         return run.doing  # It is the tail of whatever made it necessary.
     if doing := _NOT_DOWN.get((phase, cause)) or _NOT_DOWN.get((phase, None)):
         return doing
-    named = _CAUSES.get((phase, cause)) or _CAUSES.get((phase, None))
-    return Standing.DOWN, named or ": ".join(filter(None, (phase, cause))).capitalize()
+    if phase in list(Phase) and (trouble := trouble_of(Status(Phase(phase), cause))):
+        return Standing.DOWN, trouble.message
+    return Standing.DOWN, ": ".join(filter(None, (phase, cause))).capitalize()

@@ -48,9 +48,9 @@ def test_downtime_is_laid_to_its_cause_with_the_countdown_that_follows(path):
         today.spend(500, "resting", "closed")
     summed = account(path)
     assert summed.downtime() == [
-        ("The arm was offline", [60]),
-        ("A hand in the play area", [13, 13]),
-        ("Waiting for a button, after a visitor left their game", [20]),
+        ("The arm is not answering.", [60]),
+        ("Something is in the play area.", [13, 13]),
+        ("A visitor left their game, and the arm is waiting for a button.", [20]),
         ("New-phase: new-cause", [5]),
     ]
     assert (summed.time_s(Standing.UP), summed.time_s(Standing.OFF)) == (200, 507)
@@ -90,7 +90,7 @@ def test_a_journal_in_format_1_always_opens_and_can_be_added_to(path):
     shutil.copy(Path(__file__).with_name("format-1.sqlite"), path)
     summed = account(path)
     assert (summed.games, summed.moves, summed.first_tries) == (1, 31, Rate(1, 31))
-    assert summed.downtime() == [("The arm was offline", [40])]
+    assert summed.downtime() == [("The arm is not answering.", [40])]
     with reading(path) as reader:
         bundle = as_bundle(reader, summed)
     for name in (b"rig.toml", b"rig-pictures/1.png", b"-retry.png", b"-offline.txt"):
@@ -120,7 +120,7 @@ def test_measuring_after_a_bump_is_not_running(path):
         today.t_s += 85
         today.tell("realigned")
         today.t_s += 15
-    assert account(path).downtime() == [("Measuring the board after a bump", [85])]
+    assert account(path).downtime() == [("The arm is measuring the board after a bump.", [85])]
 
 
 def test_the_heat_chart_reaches_a_warning_that_came_between_two_samples(path):

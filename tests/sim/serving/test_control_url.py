@@ -9,11 +9,11 @@ from sim.world import Setup, World
 
 @pytest.fixture(scope="module")
 def client():
-    with control_server(World(Setup(1)), threading.Lock()) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        with httpx.Client(base_url=server.url, trust_env=False) as client:
-            yield client
-        server.shutdown()
+    with (
+        control_server(World(Setup(1)), threading.Lock()) as server,
+        httpx.Client(base_url=server.url, trust_env=False) as client,
+    ):
+        yield client
 
 
 @pytest.mark.parametrize("method", ["GET", "POST"])

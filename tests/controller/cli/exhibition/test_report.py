@@ -36,7 +36,7 @@ def test_it_sums_up_the_day_and_writes_a_page_that_needs_nothing_else(journal, t
         "Peg B is drifting",
         "Disk 5",
         "Servo 3",
-        "The camera was offline",
+        "The camera is not answering.",
         "1 min 30 s",
     ):
         assert words in page

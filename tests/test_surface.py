@@ -21,8 +21,8 @@ from controller.motion.pace import Pace
 from controller.puzzle.printing import Format, Method
 from controller.show.status import Phase
 from controller.vision.reading import Reason
+from controller.web.access.pin import Gate
 from controller.web.app import exhibit_app
-from controller.web.pin import Gate
 from firmware_protocol import register_map
 from sim import plugin as sim_plugin
 from sim.faults.schedule import FAULTS

@@ -22,8 +22,8 @@ from controller.doctor.running import examine_running
 from controller.errors import DeviceError, InputError
 from controller.exhibition.sources import NoRigError, SimulatedSource, StationSource
 from controller.journal.command_log import log_error
-from controller.journal.exports import export
 from controller.journal.recorder import Journal
+from controller.journal.report.exports import export
 from controller.motion.pace import Pace
 from controller.show.commands import Adjust, Command, OperatorButton, VisitorButton
 from controller.show.events import Event, Kind
@@ -41,9 +41,9 @@ from controller.vision.camera import Camera
 from controller.vision.capture.live import LiveCamera
 from controller.vision.reading import Image
 from controller.web import setup_routes
+from controller.web.access.pin import Gate
 from controller.web.app import exhibit_app
 from controller.web.backend import ReportFormat, SimControls
-from controller.web.pin import Gate
 from controller.web.routes import lesson_routes, list_routes
 from controller.web.setup_prompter import SetupPrompter
 from firmware_protocol.errors import LinkError

@@ -12,9 +12,9 @@ from controller.robot.control_thread import ControlThread
 from controller.show.commands import Command, FromVisitor
 from controller.show.status import Status
 from controller.vision.board import Board
+from controller.web.access.pin import Gate
 from controller.web.app import exhibit_app
 from controller.web.backend import ReportFormat
-from controller.web.pin import Gate
 from controller.web.routes import lesson_routes
 from controller.web.serving import Address, served, url_of
 

@@ -22,7 +22,7 @@ from controller.technician.restoring import destinations, parts_of
 from controller.technician.services import Services
 from controller.technician.unpacking import Unpacked, unpack
 from controller.translation import in_every_language
-from controller.web.guards import UPLOADS
+from controller.web.access.guards import UPLOADS
 
 _PREFIX = "/api/operator/technician"
 _CHUNK_BYTES = 1 << 20

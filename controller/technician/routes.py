@@ -14,7 +14,7 @@ from controller.technician.branding import LARGEST_LOGO_BYTES
 from controller.technician.installation import LONGEST_OPENING_HOURS
 from controller.technician.services import Services
 from controller.translation import ADDED_FOLDER, AddedFile, in_every_language
-from controller.web.guards import UPLOADS
+from controller.web.access.guards import UPLOADS
 
 _PREFIX = "/api/operator/technician"
 _MOST_REFUSALS_SHOWN = 3

@@ -5,11 +5,11 @@ from typing import Any
 
 from fastapi import APIRouter, FastAPI
 
+from controller.web.access.guards import Guards
+from controller.web.access.pin import Gate
 from controller.web.backend import Backend
-from controller.web.guards import Guards
 from controller.web.live.feed import Feed
 from controller.web.page_files import add_page
-from controller.web.pin import Gate
 from controller.web.routes import join_routes, operator_routes, visitor_routes
 
 _OWN = "the page's own"

@@ -12,8 +12,8 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from controller.web.guards import Guards
-from controller.web.pin import Gate
+from controller.web.access.guards import Guards
+from controller.web.access.pin import Gate
 from controller.web.serving import Address, served, url_of
 
 

@@ -14,7 +14,7 @@ from calibration.errors import RigError
 from controller.errors import InputError
 from controller.translation import in_every_language
 from controller.vision.reading import Image
-from controller.web.refusals import RefusedError
+from controller.web.access.refusals import RefusedError
 from controller.web.routes import text_routes
 
 

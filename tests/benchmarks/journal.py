@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from controller.errors import InputError
+from controller.journal.analysis.drift import Pattern, findings
 from controller.journal.cropping import Crop
-from controller.journal.drift import Pattern, findings
 from controller.journal.reader import reading
-from controller.journal.report import as_html
+from controller.journal.report.html_report import as_html
 from controller.journal.traffic import Traffic
 from controller.simulation.station import calibrated_rig
 from controller.vision.capture.pictures import read_picture

@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.rig.file import RigFile
 from calibration.rig.schema import is_complete
-from controller.web.pin import PinFile
+from controller.web.access.pin import PinFile
 from tests.controller.web.operating import click_picture
 from tests.support.commands import started
 from tests.support.terminal_user import TURNS, Maker

@@ -63,12 +63,12 @@ def report(
         if path and (path.suffix.lower() not in suffixes or _is_same(path, journal)):
             raise InputError(f"{flag} cannot be {path}. Name a new file ending in {suffixes[0]}.")
 
-    from controller.journal.bundle import as_bundle, bundle_without_journal
+    from controller.journal.analysis.summary import summarise
     from controller.journal.reader import reading
-    from controller.journal.report import as_html
-    from controller.journal.spreadsheet import as_csv
-    from controller.journal.summary import account_of
-    from controller.journal.wording import summary_lines
+    from controller.journal.report.bundle import as_bundle, bundle_without_journal
+    from controller.journal.report.html_report import as_html
+    from controller.journal.report.spreadsheet import as_csv
+    from controller.journal.report.wording import summary_lines
     from controller.station.journalling import default_journal_path
     from controller.translation import languages, use_added_languages
 
@@ -81,8 +81,8 @@ def report(
         try:
             reader = opened.enter_context(reading(journal or default_journal_path()))
             period = reader.period(last_day, days)
-            account = account_of(reader, period)
-            if not account.sessions:
+            summary = summarise(reader, period)
+            if not summary.sessions:
                 whole = reader.whole_period()
                 step = f"It covers {whole}: choose another --day." if whole else "It is empty."
                 raise InputError(f"The journal has nothing for {period}. {step}")
@@ -96,12 +96,12 @@ def report(
             html = Path(f"hanoi-report-{period}.html".replace(" ", "-"))
         written = []
         if html:
-            written.append(_write(html, as_html(reader, account, language).encode()))
+            written.append(_write(html, as_html(reader, summary, language).encode()))
         if csv:
             written.append(_write(csv, as_csv(reader.entries(period))))
         if bundle:
-            written.append(_write(bundle, as_bundle(reader, account)))
-    print(*summary_lines(account), *(f"Wrote {path}" for path in written), sep="\n")
+            written.append(_write(bundle, as_bundle(reader, summary)))
+    print(*summary_lines(summary), *(f"Wrote {path}" for path in written), sep="\n")
     if is_unnamed and sys.stdout.isatty():
         open_on_desktop(written[0].resolve().as_uri())
 

@@ -47,7 +47,7 @@ def demo(options: SimOptions, pace: PaceOption = Pace.FAST) -> None:
 
 def pin() -> None:
     """Set the operator's PIN, or replace one that is forgotten."""
-    from controller.web.pin import PinFile
+    from controller.web.access.pin import PinFile
 
     if sys.stdin.isatty():
         typed = typer.prompt("New PIN", hide_input=True, confirmation_prompt=True, err=True)
@@ -68,8 +68,8 @@ def _exhibit(
 ) -> None:
     from controller.cli.terminal.printer import printing_aside
     from controller.exhibition.exhibition import Exhibition
-    from controller.web.guards import is_loopback
-    from controller.web.pin import Gate, PinFile
+    from controller.web.access.guards import is_loopback
+    from controller.web.access.pin import Gate, PinFile
     from controller.web.serving import Address, served, url_of
 
     address, gate = Address.parse(listen), Gate(PinFile() if needs_pin else None)

@@ -19,12 +19,12 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from controller.control.board_reader import Sight
 from controller.vision.reading import Image
+from controller.web.access.guards import is_local
+from controller.web.access.pin import Gate
+from controller.web.access.visitors import visitor_of
 from controller.web.backend import Backend
-from controller.web.guards import is_local
 from controller.web.live.overlay import overlay_of
 from controller.web.live.snapshot import snapshot_of
-from controller.web.pin import Gate
-from controller.web.visitors import visitor_of
 
 MOST_VIEWERS = 100
 _STATUS_PERIOD_S = 0.05

@@ -8,8 +8,8 @@ import ifaddr
 import segno
 from fastapi import APIRouter, Request, Response
 
-from controller.web.guards import is_loopback
-from controller.web.refusals import RefusedError
+from controller.web.access.guards import is_loopback
+from controller.web.access.refusals import RefusedError
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 

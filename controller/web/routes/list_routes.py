@@ -11,8 +11,8 @@ from controller.puzzle.position import count_disks
 from controller.show.commands import Begin, VisitorList, fits
 from controller.show.status import Mode, Status
 from controller.translation import in_every_language
+from controller.web.access.visitors import Visitor, checked
 from controller.web.backend import Backend
-from controller.web.visitors import Visitor, checked
 
 MOST_MOVES = 250
 """About twenty minutes of the arm's time, which other visitors must share."""

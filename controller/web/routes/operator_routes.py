@@ -12,9 +12,9 @@ from controller.puzzle.position import MAX_PEGS
 from controller.show.commands import Adjust, OperatorButton, TruePosition
 from controller.translation import ENGLISH, in_every_language
 from controller.version import version
+from controller.web.access.guards import PASS_COOKIE, is_local
+from controller.web.access.pin import Gate
 from controller.web.backend import Backend, ReportFormat
-from controller.web.guards import PASS_COOKIE, is_local
-from controller.web.pin import Gate
 
 _Pin = Annotated[str, Body(embed=True, max_length=64)]
 _Language = Annotated[str, Query(max_length=16)]

@@ -11,9 +11,9 @@ from controller.puzzle.position import MAX_PEGS
 from controller.show.commands import Begin, Tap, VisitorButton
 from controller.show.status import Mode, Phase
 from controller.show.trouble import trouble_of
+from controller.web.access.refusals import RefusedError
+from controller.web.access.visitors import Visitor, checked
 from controller.web.backend import Backend, SimControls
-from controller.web.refusals import RefusedError
-from controller.web.visitors import Visitor, checked
 
 PUBLIC = "public"
 

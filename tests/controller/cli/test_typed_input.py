@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from controller.cli.main import app
-from controller.web.pin import PinFile
+from controller.web.access.pin import PinFile
 from controller.web.serving import Address
 from tests.support.commands import hanoi
 

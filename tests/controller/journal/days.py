@@ -9,10 +9,10 @@ from itertools import count, islice
 from pathlib import Path
 
 from calibration.rig.file import RigFile
+from controller.journal.analysis.summary import summarise
+from controller.journal.analysis.tries import Side, Try
 from controller.journal.reader import reading
 from controller.journal.recorder import Journal
-from controller.journal.summary import account_of
-from controller.journal.tries import Side, Try
 from controller.puzzle import peg_name, solve, tower
 from controller.show.events import Event
 
@@ -104,7 +104,7 @@ def drifting(drifter="B", last_chance=0.1, onset=0.5):
 
 def account(path, *period):
     with reading(path) as reader:
-        return account_of(reader, reader.period(*period))
+        return summarise(reader, reader.period(*period))
 
 
 def rows(path, query):

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
-from controller.journal import bundle
 from controller.journal.cropping import Crop
 from controller.journal.reader import reading
 from controller.journal.redaction import Redactor
+from controller.journal.report import bundle
 from tests.controller.journal.days import BARE_RIG, account, day, rows
 from tests.support.commands import hanoi, json_lines
 

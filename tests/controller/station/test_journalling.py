@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from controller.errors import DeviceError, InputError
-from controller.journal.exports import export
-from controller.journal.tries import Rate
+from controller.journal.analysis.tries import Rate
+from controller.journal.report.exports import export
 from controller.motion.pace import Pace
 from controller.show.events import Event
 from controller.show.game import Programme

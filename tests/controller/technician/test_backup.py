@@ -14,7 +14,7 @@ from controller.show.status import Phase
 from controller.station.stop_listeners import listening
 from controller.technician import unpacking
 from controller.technician.installation import Installation
-from controller.web.pin import PinFile
+from controller.web.access.pin import PinFile
 from tests.controller.technician.samples import logo, po
 from tests.controller.web.exhibitions import TaughtVenue, exhibiting
 from tests.support.commands import hanoi

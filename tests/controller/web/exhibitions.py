@@ -15,9 +15,9 @@ from controller.motion.pace import Pace
 from controller.motion.trajectory import PERIOD_S
 from controller.show.status import Phase
 from controller.simulation.station import playing_world, station_in
-from controller.web.pin import Gate
+from controller.web.access.pin import Gate
+from controller.web.access.visitors import VISITOR_COOKIE
 from controller.web.serving import Address, served, url_of
-from controller.web.visitors import VISITOR_COOKIE
 from tests.support.games import scenario
 
 TICKS_PER_DEG = 4096 / 360

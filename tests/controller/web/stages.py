@@ -11,8 +11,8 @@ from controller.doctor.checks import Check, CheckResult
 from controller.show.commands import FromVisitor
 from controller.show.events import Event
 from controller.show.status import Game, Phase, Status
+from controller.web.access.pin import Gate
 from controller.web.app import exhibit_app
-from controller.web.pin import Gate
 from controller.web.serving import Address, served, url_of
 
 OFFLINE = [

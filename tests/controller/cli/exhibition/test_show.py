@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from controller.cli import desktop
 from controller.cli.main import app
 from controller.exhibition.exhibition import Exhibition
-from controller.web.pin import PinFile
+from controller.web.access.pin import PinFile
 from tests.support.commands import hanoi, started
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from controller.motion.pace import Pace
 from controller.show.commands import OperatorButton
 from controller.show.status import Mode, Phase
-from controller.web.pin import Gate, PinFile
+from controller.web.access.pin import Gate, PinFile
 from controller.web.routes import list_routes
 from tests.controller.web.exhibitions import TaughtVenue, exhibiting
 from tests.controller.web.stages import FakeStage, serving

@@ -10,7 +10,7 @@ from controller.motion.pace import Pace
 from controller.puzzle import Move, Rules
 from controller.show.commands import Adjust, Begin, OperatorButton, Tap, VisitorButton
 from controller.show.status import Game, Help, Mode, Phase
-from controller.web.pin import Gate, PinFile
+from controller.web.access.pin import Gate, PinFile
 from controller.web.routes import lesson_routes
 from tests.controller.web.stages import FakeStage, serving
 

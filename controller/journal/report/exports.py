@@ -5,11 +5,11 @@ from typing import Literal
 
 from calibration.messages import Message
 from controller.errors import InputError
-from controller.journal.bundle import as_bundle, bundle_without_journal
+from controller.journal.analysis.summary import summarise
 from controller.journal.reader import reading
-from controller.journal.report import as_html
-from controller.journal.spreadsheet import as_csv
-from controller.journal.summary import account_of
+from controller.journal.report.bundle import as_bundle, bundle_without_journal
+from controller.journal.report.html_report import as_html
+from controller.journal.report.spreadsheet import as_csv
 from controller.translation import ENGLISH
 
 
@@ -26,10 +26,10 @@ def export(
         with reading(journal) as reader:
             if form == "csv":
                 return as_csv(reader.entries(reader.period()))
-            account = account_of(reader, reader.period())
+            summary = summarise(reader, reader.period())
             if form == "html":
-                return as_html(reader, account, language).encode()
-            return as_bundle(reader, account, rig_path)
+                return as_html(reader, summary, language).encode()
+            return as_bundle(reader, summary, rig_path)
     except InputError as error:
         if form != "zip":
             raise

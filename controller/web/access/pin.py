@@ -14,7 +14,7 @@ from pathlib import Path
 from calibration.files import home_folder, write_atomically
 from controller.errors import InputError
 from controller.puzzle.notation import tidy
-from controller.web.refusals import RefusedError
+from controller.web.access.refusals import RefusedError
 
 PASS_LASTS_S = 15 * 60
 _FREE_GUESSES = 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import TypeAlias, TypeVar
 
-from controller.journal.wording import day_and_month
+from controller.journal.report.wording import day_and_month
 
 _Value = TypeVar("_Value")
 Points: TypeAlias = Sequence[tuple[float, float] | None]

@@ -12,8 +12,8 @@ from starlette.requests import HTTPConnection
 from controller.show.commands import Begin, FromVisitor, Tap, VisitorButton, fits, may_send
 from controller.show.status import Mode, Status
 from controller.show.turns import LONGEST_QUEUE
-from controller.web.guards import client_of
-from controller.web.refusals import RefusedError
+from controller.web.access.guards import client_of
+from controller.web.access.refusals import RefusedError
 
 VISITOR_COOKIE = "hanoi-visitor"
 MOST_WAITING_TAPS = 3

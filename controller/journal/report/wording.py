@@ -6,11 +6,11 @@ from datetime import datetime
 from statistics import median
 
 from calibration.messages import Message, counted, sentences
-from controller.journal.drift import DriftFinding, Pattern
+from controller.journal.analysis.drift import DriftFinding, Pattern
+from controller.journal.analysis.summary import Summary
+from controller.journal.analysis.tries import Rate, Side
+from controller.journal.analysis.uptime import Standing
 from controller.journal.reader import Period
-from controller.journal.summary import Account
-from controller.journal.tries import Rate, Side
-from controller.journal.uptime import Standing
 
 _FEWEST_TRIES_TO_JUDGE = 100
 SIDES = {Side.PICKING_UP: Message("picking up"), Side.PUTTING_DOWN: Message("putting down")}
@@ -57,26 +57,26 @@ def moment(at: float, period: Period, clock: str = "%H:%M") -> str:
     return Message("{date} {time}", date=day_and_month(time), time=f"{time:{clock}}")
 
 
-def figures(account: Account) -> list[tuple[str, str]]:
+def figures(summary: Summary) -> list[tuple[str, str]]:
     """Returns the name and the value of each headline figure."""
-    first_tries, seconds = account.first_tries, [seconds for _, seconds in account.moves_s]
-    up_s, down_s = account.time_s(Standing.UP), account.time_s(Standing.DOWN)
+    first_tries, seconds = summary.first_tries, [seconds for _, seconds in summary.moves_s]
+    up_s, down_s = summary.time_s(Standing.UP), summary.time_s(Standing.DOWN)
     none = Message("none")
     move = Message("{seconds} s", seconds=f"{median(seconds):.1f}") if seconds else none
     return [
-        (Message("Games solved"), f"{account.games:,}"),
-        (Message("Moves verified"), f"{account.moves:,}"),
+        (Message("Games solved"), f"{summary.games:,}"),
+        (Message("Moves verified"), f"{summary.moves:,}"),
         (Message("Right first try"), percent(first_tries.good) if first_tries.tries else none),
         (Message("A usual move"), move),
         (Message("Time running"), percent(up_s / (up_s + down_s)) if up_s + down_s else none),
-        (Message("Calls for help"), f"{account.surprises['help']:,}"),
+        (Message("Calls for help"), f"{summary.surprises['help']:,}"),
     ]
 
 
-def remarks(account: Account) -> list[Remark]:
+def remarks(summary: Summary) -> list[Remark]:
     """Returns what the report concludes about the pegs, and about any gap in the journal."""
-    found = [_about(finding, account.period) for finding in account.findings]
-    tries = account.first_tries
+    found = [_about(finding, summary.period) for finding in summary.findings]
+    tries = summary.first_tries
     if not found and tries.tries < _FEWEST_TRIES_TO_JUDGE:
         evidence = Message(
             "It takes some hundreds of moves to tell a loose peg from bad luck. The arm made {count}.",
@@ -88,22 +88,22 @@ def remarks(account: Account) -> list[Remark]:
         if not tries.misses:
             evidence = Message("Nothing was missed.")
         found.append(Remark(Message("No peg is drifting"), evidence))
-    if account.unrecorded:
+    if summary.unrecorded:
         evidence = counted(
             "The figures leave out 1 event that could not be written.",
             "The figures leave out {count:,} events that could not be written.",
-            account.unrecorded,
+            summary.unrecorded,
         )
         advice = Message("Check that the computer's disk has free space.")
         found.append(Remark(Message("The journal has a gap"), evidence, advice))
     return found
 
 
-def summary_lines(account: Account) -> list[str]:
+def summary_lines(summary: Summary) -> list[str]:
     """Returns the figures and the remarks as lines for the terminal."""
-    lines = [f"{account.period}{', simulated' * account.is_simulated}"]
-    lines += [f"  {name:16}{value}" for name, value in figures(account)]
-    for remark in remarks(account):
+    lines = [f"{summary.period}{', simulated' * summary.is_simulated}"]
+    lines += [f"  {name:16}{value}" for name, value in figures(summary)]
+    for remark in remarks(summary):
         command = remark.command and f"From here, run `{remark.command}`."
         lines.append(sentences(f"{remark.headline}.", remark.evidence, remark.advice, command))
     return lines

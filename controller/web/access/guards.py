@@ -15,8 +15,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from controller.web.pin import Gate
-from controller.web.refusals import RefusedError
+from controller.web.access.pin import Gate
+from controller.web.access.refusals import RefusedError
 
 PASS_COOKIE = "hanoi-operator"
 MAX_REQUEST_BYTES = 16_384

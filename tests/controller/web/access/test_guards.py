@@ -9,8 +9,8 @@ import pytest
 
 from controller.exhibition.exhibition import Exhibition
 from controller.exhibition.sources import RealSource, SimulatedSource
-from controller.web.guards import Allowance
-from controller.web.pin import Gate, PinFile
+from controller.web.access.guards import Allowance
+from controller.web.access.pin import Gate, PinFile
 from tests.support.games import scenario
 
 HERE = "http://127.0.0.1:8765"

@@ -11,7 +11,7 @@ from enum import Enum, auto
 
 from scipy.stats import hypergeom
 
-from controller.journal.tries import Rate, Side, Try, pegs_in, rate_at
+from controller.journal.analysis.tries import Rate, Side, Try, pegs_in, rate_at
 
 FALSE_ALARMS = 0.01
 

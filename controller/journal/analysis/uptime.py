@@ -39,7 +39,7 @@ _NOT_DOWN: dict[tuple[str, str | None], Doing] = {
 
 
 @dataclass(slots=True)
-class Spell:
+class Interval:
     """Holds a stretch of time in which the show did one thing."""
 
     standing: Standing
@@ -58,7 +58,7 @@ class _Run:
     doing: Doing = _STARTING
     t_s: float = 0.0
     failed: bool = False
-    last_spell: Spell | None = None
+    last_interval: Interval | None = None
 
 
 class Uptime:
@@ -67,9 +67,9 @@ class Uptime:
     def __init__(self, period: Period, sessions: Sequence[Session]) -> None:
         self._start_at, self._end_at = period.start_at, period.end_at
         self._runs = {session.id: _Run(session) for session in sessions}
-        self._spells: list[Spell] = []
+        self._spells: list[Interval] = []
 
-    def hear(self, entry: Entry) -> None:
+    def take_in(self, entry: Entry) -> None:
         """Takes in one event."""
         if run := self._runs.get(entry.session):
             self._advance(run, entry.at, entry.t_s)
@@ -81,7 +81,7 @@ class Uptime:
             elif entry.name in ("realigned", "move", "retry") and run.doing == _MEASURING:
                 run.doing = _RUNNING
 
-    def finish(self) -> list[Spell]:
+    def finish(self) -> list[Interval]:
         """Returns the stretches in order, with the gaps between runs that count as down."""
         for run in self._runs.values():
             self._advance(run, run.session.last_at, run.session.last_t_s)
@@ -91,20 +91,22 @@ class Uptime:
             same_day = date.fromtimestamp(ended_at) == date.fromtimestamp(back_at)
             is_missed = same_day and run.doing[0] is not Standing.OFF and not run.session.simulated
             if is_missed and back_at > ended_at and (run.failed or not run.session.closed):
-                self._spells.append(Spell(*(_FAILED if run.failed else _KILLED), ended_at, back_at))
-        return sorted(self._spells, key=lambda spell: spell.start_at)
+                self._spells.append(
+                    Interval(*(_FAILED if run.failed else _KILLED), ended_at, back_at)
+                )
+        return sorted(self._spells, key=lambda interval: interval.start_at)
 
     def _advance(self, run: _Run, at: float, t_s: float) -> None:
         """Extends a run up to an event, by the run's own clock, since the wall's may be set at any time."""
         start_at, end_at = max(at - (t_s - run.t_s), self._start_at), min(at, self._end_at)
-        run.t_s, last = t_s, run.last_spell
+        run.t_s, last = t_s, run.last_interval
         if end_at <= start_at:
             return
         if last and (last.standing, last.cause) == run.doing and abs(last.end_at - start_at) < 1:
             last.end_at = end_at
         else:
-            run.last_spell = Spell(*run.doing, start_at, end_at)
-            self._spells.append(run.last_spell)
+            run.last_interval = Interval(*run.doing, start_at, end_at)
+            self._spells.append(run.last_interval)
 
 
 def _doing(phase: str, cause: str | None, run: _Run) -> Doing:

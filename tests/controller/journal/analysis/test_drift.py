@@ -2,8 +2,8 @@ from math import comb
 
 import pytest
 
-from controller.journal.drift import Pattern, _chance, findings
-from controller.journal.tries import Rate, Side
+from controller.journal.analysis.drift import Pattern, _chance, findings
+from controller.journal.analysis.tries import Rate, Side
 from tests.controller.journal.days import MORNING, drifting, tries
 
 

@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from controller.errors import InputError
-from controller.web.pin import PASS_LASTS_S, Gate, PinFile
-from controller.web.refusals import RefusedError
+from controller.web.access.pin import PASS_LASTS_S, Gate, PinFile
+from controller.web.access.refusals import RefusedError
 
 
 class Station:

@@ -72,7 +72,7 @@ class FirstTries:
         self.tries: list[Try] = []
         self._is_retrying = False
 
-    def hear(self, entry: Entry) -> None:
+    def take_in(self, entry: Entry) -> None:
         """Takes in one event."""
         details = entry.details
         cause = details.get("cause")

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from calibration.messages import Message
-from controller.journal.bundle import as_bundle
-from controller.journal.exports import export
+from controller.journal.analysis.tries import Rate, Side, rate_at
+from controller.journal.analysis.uptime import Standing
 from controller.journal.reader import reading
-from controller.journal.tries import Rate, Side, rate_at
-from controller.journal.uptime import Standing
+from controller.journal.report.bundle import as_bundle
+from controller.journal.report.exports import export
 from controller.show.status import Phase
 from tests.controller.journal.days import MORNING, account, day, rows, tries
 
@@ -87,7 +87,7 @@ def test_setting_the_computers_clock_makes_no_downtime(path):
 
 def test_a_journal_in_format_1_always_opens_and_can_be_added_to(path):
     """Never write this file anew: it stands for the journals that users have."""
-    shutil.copy(Path(__file__).with_name("format-1.sqlite"), path)
+    shutil.copy(Path(__file__).parents[1] / "format-1.sqlite", path)
     summed = account(path)
     assert (summed.games, summed.moves, summed.first_tries) == (1, 31, Rate(1, 31))
     assert summed.downtime() == [("The arm is not answering.", [40])]

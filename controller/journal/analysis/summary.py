@@ -3,19 +3,19 @@
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
-from controller.journal.drift import DriftFinding, findings
+from controller.journal.analysis.drift import DriftFinding, findings
+from controller.journal.analysis.tries import FirstTries, Rate, Try
+from controller.journal.analysis.uptime import Interval, Standing, Uptime
 from controller.journal.reader import Entry, Period, Reader
 from controller.journal.schema import is_surprise
 from controller.journal.store import Session
-from controller.journal.tries import FirstTries, Rate, Try
-from controller.journal.uptime import Spell, Standing, Uptime
 
 _SURPRISES_LISTED = 50
 _PICTURES_SHOWN = 12
 
 
 @dataclass
-class Account:
+class Summary:
     """Holds all that the report says of a period."""
 
     period: Period
@@ -33,7 +33,7 @@ class Account:
     latest_pictures: deque[Entry] = field(default_factory=lambda: deque(maxlen=_PICTURES_SHOWN))
     unrecorded: int = 0
     tries: list[Try] = field(default_factory=list)
-    spells: list[Spell] = field(default_factory=list)
+    intervals: list[Interval] = field(default_factory=list)
     findings: list[DriftFinding] = field(default_factory=list)
 
     @property
@@ -46,17 +46,19 @@ class Account:
 
     def time_s(self, standing: Standing) -> float:
         """Returns how long the show was running, down or off."""
-        return sum(spell.duration_s for spell in self.spells if spell.standing is standing)
+        return sum(
+            interval.duration_s for interval in self.intervals if interval.standing is standing
+        )
 
     def downtime(self) -> list[tuple[str, list[float]]]:
-        """Gives each cause with the length of each of its spells, the costliest first."""
+        """Gives each cause with the length of each of its intervals, the costliest first."""
         causes: dict[str, list[float]] = {}
-        for spell in self.spells:
-            if spell.standing is Standing.DOWN:
-                causes.setdefault(spell.cause, []).append(spell.duration_s)
+        for interval in self.intervals:
+            if interval.standing is Standing.DOWN:
+                causes.setdefault(interval.cause, []).append(interval.duration_s)
         return sorted(causes.items(), key=lambda cause: -sum(cause[1]))
 
-    def hear(self, entry: Entry) -> None:
+    def take_in(self, entry: Entry) -> None:
         """Counts one event in."""
         self.games += entry.name == "solved"
         self.moves += entry.name == "move"
@@ -78,17 +80,17 @@ class Account:
             self.latest_pictures.append(entry)
 
 
-def account_of(reader: Reader, period: Period) -> Account:
+def summarise(reader: Reader, period: Period) -> Summary:
     """Reads a period's events, and sums them up."""
-    account = Account(period, reader.sessions(period))
-    first_tries, uptime = FirstTries(), Uptime(period, account.sessions)
-    for session in account.sessions:
+    summary = Summary(period, reader.sessions(period))
+    first_tries, uptime = FirstTries(), Uptime(period, summary.sessions)
+    for session in summary.sessions:
         if phase := reader.phase_before(period, session):
-            uptime.hear(phase)
+            uptime.take_in(phase)
     for entry in reader.entries(period):
-        account.hear(entry)
-        first_tries.hear(entry)
-        uptime.hear(entry)
-    account.tries, account.spells = first_tries.tries, uptime.finish()
-    account.findings = findings(account.tries)
-    return account
+        summary.take_in(entry)
+        first_tries.take_in(entry)
+        uptime.take_in(entry)
+    summary.tries, summary.intervals = first_tries.tries, uptime.finish()
+    summary.findings = findings(summary.tries)
+    return summary

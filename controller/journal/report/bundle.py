@@ -11,12 +11,12 @@ from pathlib import Path
 from calibration.errors import RigError
 from calibration.files import default_rig_path
 from calibration.rig.file import RigFile
+from controller.journal.analysis.summary import Summary
 from controller.journal.command_log import log_paths
 from controller.journal.reader import Entry, Reader
 from controller.journal.redaction import Redactor
-from controller.journal.report import as_html
+from controller.journal.report.html_report import as_html
 from controller.journal.rig_copy import RigCopy
-from controller.journal.summary import Account
 from controller.version import software
 
 EVIDENCE_BYTES = 20_000_000
@@ -45,18 +45,18 @@ the board stays in its picture, so look through it before you send it.
 """
 
 
-def as_bundle(reader: Reader, account: Account, rig_path: Path | None = None) -> bytes:
+def as_bundle(reader: Reader, summary: Summary, rig_path: Path | None = None) -> bytes:
     """Returns a zip file of a period's report, events, pictures, serial logs and rigs."""
     with_evidence, latest_rig = [], None
-    for entry in reader.entries(account.period):
+    for entry in reader.entries(summary.period):
         latest_rig = entry.rig
         if entry.has_picture or entry.has_traffic:
             with_evidence.append(entry)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
-        writers = "; ".join(dict.fromkeys(session.software for session in account.sessions))
-        _add_station(bundle, f"The journal is for {account.period}, from {writers}.", rig_path)
-        bundle.writestr("report.html", as_html(reader, account))
+        writers = "; ".join(dict.fromkeys(session.software for session in summary.sessions))
+        _add_station(bundle, f"The journal is for {summary.period}, from {writers}.", rig_path)
+        bundle.writestr("report.html", as_html(reader, summary))
         names: dict[int, dict[str, str]] = {}
         rigs = set() if latest_rig is None else {latest_rig}
         for entry, key, name, data in _evidence(reader, with_evidence, latest_rig):
@@ -69,7 +69,7 @@ def as_bundle(reader: Reader, account: Account, rig_path: Path | None = None) ->
         for rig in sorted(rigs):
             for name, data in reader.rig_files(rig).items():
                 bundle.writestr(_folder(rig, latest_rig) + name, data)
-        lines = (_line(each, names.get(each.id, {})) for each in reader.entries(account.period))
+        lines = (_line(each, names.get(each.id, {})) for each in reader.entries(summary.period))
         bundle.writestr("events.jsonl", "".join(lines))
     return buffer.getvalue()
 

@@ -1,12 +1,13 @@
 """Carries out moves with an arm that feels nothing. Only the camera can say how they went."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from calibration.cartesian.commands import Command, Release
 from calibration.geometry import Vector
 from calibration.messages import Message
 from controller.control.cartesian_loop import CartesianLoop
-from controller.control.mover import Handling, Posture, TopLocator, on_its_axis
+from controller.control.mover import Handling, Posture, TopLocator, is_in_transit, on_its_axis
 from controller.motion.cartesian_planner import CartesianPlanner, CartesianStep, is_there
 from controller.motion.pace import Pace
 from controller.motion.steps import Action
@@ -27,6 +28,8 @@ class CartesianMover:
         self.planner = planner
         self.action: Action | None = None
         self.locate_top: TopLocator = on_its_axis
+        self.seated_disks: Callable[[State, Move], State | None] | None = None
+        """Asks the camera, if there is one, what is on the pegs. It may park the arm to look."""
         self._disk: int | None = None
         """The last that was gone for. None if an earlier program may have left the tool on."""
         self._rest_mm = planner.layout.way_to_rest(planner.layout.over(0))[-1]
@@ -74,15 +77,18 @@ class CartesianMover:
         if self.holds_disk:  # The camera has found every disk on the board, so it does not.
             self.loop.carry_out(Release(self.planner.layout.open_gap_mm(move.disk)))
         planner = planner.searching(move.source, self._failures if is_retry else 0)
-        self._take(planner.steps(state, move, self.loop.point_mm))
-        self._last_try = state, move
-        return Handling.PLACED
+        approach, grip, carry, *_ = planner.steps(state, move, self.loop.point_mm)
+        self._take(approach, grip, carry)
+        handling = self._lower_if_carried(state, move)
+        self._last_try = None if handling is Handling.CUT_SHORT else (state, move)
+        return handling
 
     def set_down(self, stacks: State, disk: int, peg: int) -> Handling:
         self._get_ready()
         self._disk = disk
-        self._take(self.planner.placing(stacks, disk, peg, self.loop.point_mm))
-        return Handling.PLACED
+        carry, *_ = self.planner.placing(stacks, disk, peg, self.loop.point_mm)
+        self._take(carry)
+        return self._lower_if_carried(stacks, Move(disk, peg, peg))
 
     def work_from(self, disk: int, over_mm: Vector, commands: list[Command]) -> None:
         """Crosses above the tips to a point, and there carries out commands on a loose disk."""
@@ -128,9 +134,26 @@ class CartesianMover:
             disk = self._disk or len(layout.puzzle.disk_diameters_mm)
             loop.carry_out(Release(layout.open_gap_mm(disk)))
 
-    def _take(self, steps: list[CartesianStep]) -> None:
+    def _lower_if_carried(self, before: State, move: Move) -> Handling:
+        """From over the target, puts the disk down unless the camera shows that all is not well."""
+        loop, over_mm = self.loop, self.loop.point_mm
+        seen = self.seated_disks(before, move) if self.seated_disks else None
+        if self.seated_disks is None or is_in_transit(seen, before, move):
+            carry, *rest = self.planner.placing(before, move.disk, move.target, loop.point_mm)
+            if not is_there(loop.point_mm, over_mm, _AT_REST_MM):
+                self._take(carry)
+            self._take(*rest)
+            handling = Handling.PLACED
+        elif seen and {move.disk}.union(*before) <= set().union(*seen):  # The gripper is empty.
+            loop.carry_out(Release(self.planner.layout.open_gap_mm(move.disk)))
+            handling = Handling.NOT_GRIPPED if seen == before else Handling.LOST
+        else:
+            handling = Handling.CUT_SHORT
+        self.action = None
+        return handling
+
+    def _take(self, *steps: CartesianStep) -> None:
         for step in steps:
             self.action = step.action
             for command in step.commands:
                 self.loop.carry_out(command)
-        self.action = None

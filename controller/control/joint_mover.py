@@ -176,14 +176,15 @@ class JointMover:
     def _place(self, state: State, move: Move) -> Handling:
         planner: JointPlanner | None = self.planner
         self.action = Action.LOWER
+        mishap = Handling.SLIPPED if self._holds(move) else Handling.LOST
         # A point guides a disk down and a flat top does not; feeling for it costs half a second.
         if not self.planner.layout.puzzle.pointed_pegs or move.target in self._doubted_pegs:
             planner = self._find_tip(move)
         if not self._holds(move):
             self._give_up()
-            return Handling.LOST
+            return mishap
         if planner is not None:
-            return Handling.PLACED if self._set_down(planner, state, move) else Handling.LOST
+            return Handling.PLACED if self._set_down(planner, state, move) else mishap
 
         back = Move(move.disk, move.target, move.source)
         self.loop.follow(self.planner.carry_over(back, self.loop.target_deg))

@@ -20,12 +20,25 @@ def on_its_axis(stacks: State, peg: int) -> Vector:
     return np.zeros(3)
 
 
+def is_in_transit(seen: State | None, before: State, move: Move) -> bool:
+    """Says whether the stacks that were seen lack the moved disk, and have the target unchanged."""
+    if seen is None or any(move.disk in stack for stack in seen):
+        return False
+    return seen[move.target] == before[move.target]
+
+
 class Handling(Enum):
-    """How a move went, as far as the arm could feel. Only the camera can confirm it."""
+    """How a move went, as far as the arm could tell. Only a look at the board can confirm it."""
 
     PLACED = auto()
+    """The disk was felt or seen to be carried, and the gripper opened on the target."""
     NOT_GRIPPED = auto()
     LOST = auto()
+    """The disk left the gripper before it was over the target."""
+    SLIPPED = auto()
+    """The disk left the gripper over the target, so it may have fallen into place."""
+    CUT_SHORT = auto()
+    """The arm stopped before the end, and the disk may still be in the gripper."""
     PUT_BACK = auto()
     """The disk would not go over the target's tip."""
 
@@ -64,7 +77,10 @@ class Mover(Protocol):
     def set_pace(self, pace: Pace) -> None: ...
 
     def make(self, state: State, move: Move) -> Handling:
-        """Makes a move, and ends empty above the tips however it went. `state` may be illegal."""
+        """Makes a move, and ends above the tips. `state` may be illegal.
+
+        The gripper ends empty, unless the move is `CUT_SHORT`.
+        """
 
     def set_down(self, stacks: State, disk: int, peg: int) -> Handling:
         """From rest, puts the disk that is in the gripper on a peg. It ends as `make` does."""

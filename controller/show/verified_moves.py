@@ -29,6 +29,7 @@ _FAILURES = {
     Handling.PLACED: "unmoved",
     Handling.NOT_GRIPPED: "not-gripped",
     Handling.LOST: "lost",
+    Handling.SLIPPED: "lost",
     Handling.PUT_BACK: "put-back",
 }
 
@@ -46,8 +47,7 @@ class _Attempt:
     started_s: float
     interruptions: int
     """The show's count of them, when the arm was last known to be the one moving this disk."""
-    handling: Handling | None = None
-    """None if it was cut short."""
+    handling: Handling = Handling.CUT_SHORT
     ended_s: float = 0.0
     reached_target: bool = False
     was_fetched: bool = False
@@ -117,7 +117,7 @@ class Player:
         attempt.handling = self._mover.make(before, move)
         attempt.ended_s = self._clock.now_s()
         attempt.reached_target = attempt.handling is Handling.PLACED
-        self._arm_is_clear = True
+        self._arm_is_clear = attempt.handling is not Handling.CUT_SHORT
         self.position()
 
     def ask(
@@ -175,7 +175,7 @@ class Player:
         move = attempt.move
         as_planned = state == moved(attempt.before, move)
         is_prompt = self._clock.now_s() - attempt.ended_s < _PROMPTLY_S
-        slipped_into_place = as_planned and is_prompt and attempt.handling is Handling.LOST
+        slipped_into_place = as_planned and is_prompt and attempt.handling is Handling.SLIPPED
         # Two disks at once is no move of this game, though each may have ended on the target.
         carried = [m for m in moves_between(attempt.before, state) if m[1:] == move[1:]]
         # After any interruption, it may have been a person who put the disk there.
@@ -184,7 +184,7 @@ class Player:
             if as_planned and not self._reader.written_off:
                 self._reader.learn_from(sight, state)
             self._report_verified(attempt, state)
-        elif attempt.handling is not None:
+        elif attempt.handling is not Handling.CUT_SHORT:
             self._publisher.tally.moves += attempt.handling is Handling.PLACED
             if state == attempt.before:
                 self._report_failed(attempt, _FAILURES[attempt.handling], sight)
@@ -305,6 +305,6 @@ class Player:
 
     def _give_up(self, request: Help, sight: Sight, **details: Any) -> None:
         attempt = self._attempt
-        if attempt and attempt.handling not in (None, Handling.NOT_GRIPPED):
+        if attempt and attempt.handling not in (Handling.CUT_SHORT, Handling.NOT_GRIPPED):
             self._mover.mark_peg_uncertain(attempt.move.target)
         self.ask(request, sight, attempt.move if attempt else None, **details)

@@ -10,6 +10,8 @@ from calibration.rig.file import RigFile
 from calibration.rig.opening_hours import parse_hours
 from calibration.rig.schema import required
 from controller.control.board_reader import BoardReader
+from controller.control.carry_check import CarryCheck
+from controller.control.cartesian_mover import CartesianMover
 from controller.control.interlock import CameraLostError
 from controller.control.joint_mover import JointMover
 from controller.control.latch import Latch
@@ -116,6 +118,8 @@ class _Assembly:
         )
         if rig.puzzle and rig.puzzle.mat:
             mover.locate_top = StackLocator(mover, reader, rig.puzzle).top_offset_mm
+        if isinstance(mover, CartesianMover):
+            mover.seated_disks = CarryCheck(mover, reader).seated_disks
         realigner = None
         if bump_detector.markers_px and isinstance(mover, JointMover):
             realigner = Realigner(mover, reader, rig)

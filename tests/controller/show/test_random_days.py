@@ -21,6 +21,20 @@ def test_the_judge_notices_a_loop_that_ignores_the_stop(mocker):
         run(40, 1, ["grbl"])
 
 
+def test_an_unseen_visitor_who_makes_the_move_that_the_arm_missed_gets_the_credit():
+    day = random_day(["grbl"])()
+    day.open_up("grbl", resumes=True, head_start_s=0.3)
+    try:
+        for fault, then_s in [("miss-grasp", 5), ("line-noise", 2.5), ("lodge", 0.3)]:
+            day.strike(fault, then_s)
+        day.strike("visitor-move", 0.04)
+        day.set_clock(True, 0.04)
+        day.pause(OperatorButton.PAUSE, 5)
+        day.all_is_well()
+    finally:
+        day.teardown()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_once_everything_is_put_right_it_plays_again(seed):
     day, draw = random_day(["grbl"])(), random.Random(seed)

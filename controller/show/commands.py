@@ -51,6 +51,8 @@ class OperatorButton(StrEnum):
     """All is well: the way is clear, what looks like a hand is none, or the help has been given."""
     DO_WITHOUT = "do-without"
     """The disk that help is wanted for has gone for good: play on with the rest."""
+    END_GAME = "end-game"
+    """Ends a visitor's game, or a turn that was only offered. The next in the queue gets a turn."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,8 @@ class CommandQueue:
         self.closing = False
         self.next_game: Begin | None = None
         self.wants_finish = False
+        self.wants_end = False
+        """The operator has ended the visitor's game. This never lapses, since it asks for no motion."""
         self.motion: OperatorButton | None = None
         """The operator's `STEP` or `PARK`, until it has been carried out or refused."""
         self._publisher = publisher
@@ -269,6 +273,8 @@ class CommandQueue:
                 self._publisher.update(taps=(*status.taps, (source, target))[:_LONGEST_QUEUE])
             case VisitorButton.FINISH:
                 self.wants_finish = True
+            case OperatorButton.END_GAME:
+                self._end_game()
             case OperatorButton.CLEAR_STOP:
                 try:
                     self._stop.clear()
@@ -276,6 +282,15 @@ class CommandQueue:
                     self._warn_of_disk(Message("The stop cannot be cleared."), error)
             case OperatorButton() if command in _TRANSPORT:
                 self._note_transport(command)
+
+    def _end_game(self) -> None:
+        """Shows the game as over at once, since a paused show may not take a step for a long time."""
+        publisher, status = self._publisher, self._publisher.status
+        self.next_game, self.wants_finish = None, False
+        publisher.update(mode=Mode.ATTRACT, turn=status.turn.passed_on(), takes_taps=False, taps=())
+        if status.mode is not Mode.ATTRACT:
+            self.wants_end = True
+            publisher.tell(EventName.ABANDONED, "The operator has ended the visitor's game.")
 
     def _note_transport(self, button: OperatorButton) -> None:
         self._publisher.update(pausing=button is not OperatorButton.START)
@@ -342,6 +357,8 @@ def fits(command: Command, status: Status) -> bool:
             return status.phase is Phase.WAITING
         case VisitorButton.FINISH:
             return status.phase in _GAME_PHASES and status.mode is not Mode.ATTRACT
+        case OperatorButton.END_GAME:
+            return status.mode is not Mode.ATTRACT or status.turn.player is not None
         case OperatorButton.CLEAR_STOP:
             return status.phase is Phase.STOPPED
     return True

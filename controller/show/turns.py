@@ -47,7 +47,7 @@ class Turn:
     def left_by(self, visitor: str) -> "Turn":
         """Takes a visitor out of the queue, or passes on a turn that they have only been offered."""
         if visitor == self.player:
-            return self if self.has_begun else self._passed_on()
+            return self if self.has_begun else self.passed_on()
         queue = tuple(other for other in self.queue if other != visitor)
         is_unhurried = self.has_begun and not queue
         return replace(self, queue=queue, left_s=LONGEST_TURN_S if is_unhurried else self.left_s)
@@ -58,9 +58,10 @@ class Turn:
             return self
         is_over = not is_game_on if self.has_begun else self.is_overdue
         if is_over:
-            return self._passed_on()
+            return self.passed_on()
         is_timed = bool(self.queue) or not self.has_begun
         return replace(self, left_s=max(0.0, self.left_s - playable_s)) if is_timed else self
 
-    def _passed_on(self) -> "Turn":
+    def passed_on(self) -> "Turn":
+        """Offers the turn to the first in the queue."""
         return Turn(self.queue[0], self.queue[1:], left_s=OFFER_S) if self.queue else Turn()

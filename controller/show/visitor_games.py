@@ -84,7 +84,9 @@ class VisitorGames:
 
     def _take_orders(self) -> None:
         commands = self._session.commands
-        if commands.next_game:
+        if commands.wants_end:
+            self._end_game()
+        if commands.next_game and not self._needs_button:
             begin, commands.next_game = commands.next_game, None
             self._end_turn()
             self._begin(begin)
@@ -106,6 +108,8 @@ class VisitorGames:
     def _must_end(self) -> bool:
         """Says whether the game is cut short. Time is never called on hands among the pegs."""
         status = self._publisher.status
+        if self._session.commands.wants_end:
+            return True
         if status.mode.is_hands_on:
             return not status.hands_on_allowed
         is_won = self._card is not None and self._card.is_solved
@@ -116,7 +120,7 @@ class VisitorGames:
         self._listed = None
         self._arm_finishes = begin.mode in (Mode.ATTRACT, Mode.SCRAMBLE)
         self._visitors_turn = begin.mode is Mode.SCRAMBLE
-        self._session.commands.wants_finish = False
+        self._session.commands.wants_finish = self._session.commands.wants_end = False
         news = self._publisher.status.news
         self._publisher.update(
             mode=begin.mode,
@@ -209,7 +213,8 @@ class VisitorGames:
 
     def _celebrate(self, card: Scorecard) -> None:
         session, mode = self._session, self._wanted.mode
-        self._publisher.enter(Phase.SOLVED)
+        commands, publisher = session.commands, self._publisher
+        publisher.enter(Phase.SOLVED)
         is_brief = mode is Mode.ATTRACT or bool(self._publisher.status.turn.queue)
         session.close_game(card)
         self._wanted = Begin(Mode.ATTRACT, card.rules if mode is Mode.ATTRACT else Rules.CLASSIC)
@@ -217,7 +222,7 @@ class VisitorGames:
         session.player.forget_position()
         try:
             session.loop.wait_until(
-                lambda: session.commands.next_game is not None or self._publisher.status.pausing,
+                lambda: bool(commands.next_game or commands.wants_end or publisher.status.pausing),
                 _ADMIRING_S if is_brief else _VISITORS_ADMIRING_S,
             )
         finally:
@@ -360,12 +365,15 @@ class VisitorGames:
         self._publisher.tell(EventName.HINT, message, **details)
 
     def _abandon(self) -> None:
-        self._needs_button = self.visitor_has_the_board and not self._resumes_unasked
-        self._end_turn()
-        self.start_over()
+        self._end_game()
         self._publisher.tell(
             EventName.ABANDONED, "The visitor's game is over. Back to playing alone."
         )
+
+    def _end_game(self) -> None:
+        self._needs_button = self.visitor_has_the_board and not self._resumes_unasked
+        self._end_turn()
+        self.start_over()
 
     def _end_turn(self) -> None:
         if self.visitor_has_the_board and not self._needs_button:

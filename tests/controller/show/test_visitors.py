@@ -65,6 +65,33 @@ def test_a_busy_player_is_timed_only_while_others_wait_and_the_show_runs(show, m
     show.until(lambda: show.status.turn.player == "second", 10)
 
 
+def test_the_operator_ends_a_game_or_an_offer_even_while_paused(show):
+    steer(show, "first")
+    send(show, "second", VisitorButton.JOIN)
+    show.press(OperatorButton.PAUSE)
+    show.press(OperatorButton.END_GAME)
+    assert (show.status.mode, show.status.turn.player) == (Mode.ATTRACT, "second")
+    show.press(OperatorButton.END_GAME)
+    assert (show.status.turn, show.status.phase) == (Turn(), Phase.PAUSED)
+    claimed = len(show.said("move"))
+    show.press(OperatorButton.START)
+    show.until(lambda: len(show.said("move")) > claimed, 15)
+    assert len(show.said("abandoned")) == 1
+
+
+def test_ending_a_game_on_the_real_board_does_not_set_the_arm_going(show):
+    show.kill()
+    show.start().exhibit._resumes_unasked = False  # As on a real station.
+    show.until_in(Phase.PLAYING)
+    send(show, "first", Begin(Mode.SCRAMBLE))
+    show.until_in(Phase.YOUR_TURN)
+    show.press(OperatorButton.END_GAME)
+    assert show.travel_mm(5) < 1
+    assert show.phase == (Phase.HOLDING, "abandoned")
+    show.press(OperatorButton.START)
+    show.until_in(Phase.COUNTDOWN, longest_s=2)
+
+
 def test_an_offer_that_nobody_takes_passes_on_and_the_queue_is_bounded():
     turn = Turn()
     for visitor in [*range(100), 1]:

@@ -39,6 +39,7 @@ class Scene:
         """While the arm holds still, a picture with the arm and its shadow in it."""
         self.unexplained: Mask | None = None
         """What reached into that picture from its rim. It may be the arm, a shadow or a hand."""
+        self._at_rim: Mask | None = None
         self.shadow_tint = shadow_tint
         self.gains: Levels = np.ones(3, np.float32)
         self.covered_s = np.full(behind_arm.shape, -math.inf)
@@ -64,14 +65,17 @@ class Scene:
         shadows_move = has_arm and self.held is None
         return Comparison(picture, scene, self.gains, self.shadow_tint if shadows_move else None)
 
-    def hold(self, comparison: Comparison) -> None:
+    def hold(self, comparison: Comparison, at_rim: Mask | None) -> None:
         """Note how things look now that the arm has come to a stop."""
         self.held, self.gains = comparison.picture.copy(), np.ones(3, np.float32)
         self.unexplained = grown(joined(comparison.changed, rim(self.behind_arm.shape, 2)), 2)
+        self._at_rim = at_rim
 
-    def release(self) -> None:
+    def release(self, now_s: float) -> None:
         """Forget the held arm, which is about to move."""
-        self.held = self.unexplained = None
+        if self._at_rim is not None:  # What lay there all through the hold has not just come in.
+            self.covered_s[self._at_rim] = now_s
+        self.held = self.unexplained = self._at_rim = None
 
     def learn(
         self, comparison: Comparison, zone: Mask, findings: Findings, elapsed_s: float

@@ -85,7 +85,7 @@ class HandWatch:
             arm, picture.shape[:2], now_s, is_trapping=self._last.intruder is not None
         )
         if not self._arm.has_settled:
-            self._scene.release()
+            self._scene.release(now_s)
         self.is_too_dark = sum(cv2.mean(picture)) / 3 < _DARKEST
         if self.is_too_dark:
             return self._last.intruder is not None
@@ -152,7 +152,7 @@ class HandWatch:
         scene.learn_shadows(comparison, ~(zone | scene.behind_arm | self._disks))
         scene.learn(comparison, zone, findings, elapsed_s)
         if scene.held is None and self._arm.has_settled:
-            scene.hold(comparison)
+            scene.hold(comparison, findings.at_rim)
 
     def _note(self, findings: Findings, now_s: float) -> None:
         before, now = self._last.intruder, findings.intruder

@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.random_days [SEQUENCES [SEED [--real-vision]]]
 
-It fails, and prints the sequence, if the arm ever moves when it must not or claims a false move.
+It prints every sequence in which the arm moves when it must not or claims a false move, and fails
+at the end if there was one. Each batch of 100 takes the next seed.
 """
 
 import sys
@@ -20,9 +21,9 @@ CHEAPEST_TO_SIMULATE = ["grbl", "dobot"]
 BATCH = 100
 
 
-def run(sequences, first_seed, arms, *, real_vision=False, steps=10):
+def run(sequences, first_seed, arms, *, real_vision=False, steps=10, failures=None):
     counts = Counter()
-    machine = seed(first_seed)(random_day(arms, real_vision=real_vision, counts=counts))
+    day = random_day(arms, real_vision=real_vision, counts=counts, failures=failures)
     limits = settings(
         max_examples=sequences,
         stateful_step_count=steps,
@@ -31,7 +32,7 @@ def run(sequences, first_seed, arms, *, real_vision=False, steps=10):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(machine, settings=limits)
+    run_state_machine_as_test(seed(first_seed)(day), settings=limits)
     return counts
 
 
@@ -42,11 +43,19 @@ def main(sequences=2000, first_seed=0, *, real_vision=False):
         wanted = min(sequences - counts["sequences"], BATCH)
         if wanted <= 0:
             break
-        counts += run(wanted, batch_seed, arms, real_vision=real_vision)
+        failures = []
+        counts += run(wanted, batch_seed, arms, real_vision=real_vision, failures=failures)
+        counts["failures"] += len(failures)
+        for failure in failures:
+            print(f"FAILED, with seed {batch_seed}: {failure}")
         print(f"Seed {batch_seed}: {dict(sorted(counts.items()))}", flush=True)
-    print(f"No forbidden motion and no false claim, in {time.process_time():.0f} s of CPU.")
+    print(
+        f"{counts['failures']} of {counts['sequences']} sequences failed, "
+        f"in {time.process_time():.0f} s of CPU."
+    )
+    return bool(counts["failures"])
 
 
 if __name__ == "__main__":
     numbers = [int(word) for word in sys.argv[1:] if word.isdigit()]
-    main(*numbers, real_vision="--real-vision" in sys.argv)
+    sys.exit(main(*numbers, real_vision="--real-vision" in sys.argv))

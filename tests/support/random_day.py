@@ -7,10 +7,11 @@ arm is paused or closed, it may no longer be finishing a move.
 
 import math
 from collections import Counter
+from functools import wraps
 
 import numpy as np
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from controller.control.mover import Posture
 from controller.puzzle import Rules
@@ -124,15 +125,44 @@ pegs = st.integers(0, 2)
 delays_s = st.sampled_from([0.04, 0.3, 1, 2.5, 5])
 
 
-def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
-    """Gives the state machine. `counts` is told how often each kind of event was met."""
+def random_day(arms, *, real_vision=False, counts=None, failures=None):  # noqa: C901
+    """Gives the state machine. `counts` is told how often each kind of event was met.
+
+    Given a list for `failures`, a sequence that fails is written into it, and nothing is raised.
+    """
     counts = Counter() if counts is None else counts
     faults = [name for name in FAULTS if real_vision or name not in NEEDING_PICTURES]
 
+    def step(method):
+        @wraps(method)
+        def judged(day, *args, **kwargs):
+            if day.is_in_step:
+                method(day, *args, **kwargs)
+            elif not day.has_failed:
+                words = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
+                day.steps.append(f"day.{method.__name__}({', '.join(words)})")
+                day.is_in_step = True
+                try:
+                    method(day, *args, **kwargs)
+                    day.check_all_is_well()
+                except Exception as error:
+                    if failures is None:
+                        raise
+                    day.has_failed = True
+                    failures.append("\n    ".join([repr(error), *day.steps]))
+                finally:
+                    day.is_in_step = False
+
+        return judged
+
     class RandomDay(RuleBasedStateMachine):
-        show = None
+        def __init__(self):
+            super().__init__()
+            self.show, self.steps = None, []
+            self.is_in_step = self.has_failed = False
 
         @initialize(arm=st.sampled_from(arms), resumes=st.booleans(), head_start_s=delays_s)
+        @step
         def open_up(self, arm, resumes, head_start_s):
             self.show = LiveShow(arm, real_vision=real_vision, resumes_by_itself=resumes)
             self.judge = Judge(self.show, counts)
@@ -142,6 +172,7 @@ def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
             counts[f"on {arm}"] += 1
 
         @rule(then_s=delays_s)
+        @step
         def get_going(self, then_s):
             """Does as a helpful operator would, since otherwise the arm would seldom move."""
             show = self.show
@@ -161,6 +192,7 @@ def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
             show.wait(then_s)
 
         @rule(button=st.sampled_from(OperatorButton), then_s=delays_s)
+        @step
         def press(self, button, then_s):
             show, judge = self.show, self.judge
             if button is OperatorButton.GO_AHEAD and show.status.cause == "hand":
@@ -182,10 +214,12 @@ def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
             show.wait(max(then_s, 0.1))
 
         @rule(button=st.sampled_from([OperatorButton.PAUSE, OperatorButton.PARK]), then_s=delays_s)
+        @step
         def pause(self, button, then_s):
             self.press(button, then_s + 5)
 
         @rule(then_s=delays_s)
+        @step
         def press_stop(self, then_s):
             self.show.stop.press()
             self.judge.is_stopped = True
@@ -200,17 +234,20 @@ def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
             ),
             then_s=delays_s,
         )
+        @step
         def use_the_page(self, command, then_s):
             self.show.exhibit.send(command)
             self.show.wait(then_s)
 
         @rule(fault=st.sampled_from(faults), then_s=delays_s)
+        @step
         def strike(self, fault, then_s):
             self.show.strike(fault)
             self.show.wait(then_s)
             counts["faults"] += 1
 
         @rule(source=pegs, goal=pegs, then_s=delays_s)
+        @step
         def reach_in_and_move_a_disk(self, source, goal, then_s):
             self.show.strike("hand")
             self.show.wait(1.5)
@@ -218,11 +255,13 @@ def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
             self.show.wait(then_s)
 
         @rule(then_s=delays_s)
+        @step
         def use_the_door(self, then_s):
             self.show.world.set_door(not self.show.world.door_open)
             self.show.wait(then_s)
 
         @rule(then_s=delays_s)
+        @step
         def clear_the_way(self, then_s):
             if self.show.status.phase is Phase.NEEDS_GO_AHEAD:
                 self.judge.note_carrying()
@@ -232,6 +271,7 @@ def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
             self.show.wait(max(then_s, 0.6))
 
         @rule(is_open=st.booleans(), then_s=delays_s)
+        @step
         def set_clock(self, is_open, then_s):
             if not (is_open or self.judge.is_closed or self.judge.is_paused):
                 self.judge.allow_errand(grips=1)
@@ -239,20 +279,19 @@ def random_day(arms, *, real_vision=False, counts=None):  # noqa: C901
             self.show.wait(then_s if is_open else then_s + 5)
 
         @rule(then_s=delays_s)
+        @step
         def restart(self, then_s):
             self.show.restart()
             self.judge.note_start()
             self.show.wait(then_s + 2)
 
-        @invariant()
-        def all_is_well(self):
-            if self.show:
-                world = self.show.world
-                assert not self.judge.faults, self.judge.faults[0]
-                assert not world.truth_log.verdict.false_claims, "a false claim"
-                if self.show.status.posture is Posture.PARKED:
-                    assert world.contacts.held is None, "called parked with a disk"
-                    assert world.peg_at_work() is None, "called parked at a peg"
+        def check_all_is_well(self):
+            world = self.show.world
+            assert not self.judge.faults, self.judge.faults[0]
+            assert not world.truth_log.verdict.false_claims, "a false claim"
+            if self.show.status.posture is Posture.PARKED:
+                assert world.contacts.held is None, "called parked with a disk"
+                assert world.peg_at_work() is None, "called parked at a peg"
 
         def teardown(self):
             if self.show:

@@ -21,6 +21,13 @@ def test_the_judge_notices_a_loop_that_ignores_the_stop(mocker):
         run(40, 1, ["grbl"])
 
 
+def test_the_benchmark_goes_on_after_a_failure_and_lists_each(mocker):
+    mocker.patch("tests.support.random_day.COUNTDOWN_S", 60)
+    failures = []
+    assert run(2, 1, ["dobot"], failures=failures)["sequences"] == len(failures) == 2
+    assert all("after: start" in text and "day.open_up(" in text for text in failures)
+
+
 def test_an_unseen_visitor_who_makes_the_move_that_the_arm_missed_gets_the_credit():
     day = random_day(["grbl"])()
     day.open_up("grbl", resumes=True, head_start_s=0.3)
@@ -30,7 +37,6 @@ def test_an_unseen_visitor_who_makes_the_move_that_the_arm_missed_gets_the_credi
         day.strike("visitor-move", 0.04)
         day.set_clock(True, 0.04)
         day.pause(OperatorButton.PAUSE, 5)
-        day.all_is_well()
     finally:
         day.teardown()
 
@@ -56,7 +62,6 @@ def test_once_everything_is_put_right_it_plays_again(seed):
         claimed, end_s = len(day.show.said("move")), day.show.world.time_s + 240
         while len(day.show.said("move")) == claimed and day.show.world.time_s < end_s:
             day.get_going(2)
-        day.all_is_well()
         assert len(day.show.said("move")) > claimed, day.show.phase
     finally:
         day.teardown()

@@ -33,12 +33,24 @@ def system_tool():
 
 
 @pytest.fixture(autouse=True)
-def hanoi_home(tmp_path, monkeypatch):
+def hanoi_home(tmp_path):
     """No test may touch the user's own rig, or their browser."""
     home = tmp_path / "hanoi-home"
-    monkeypatch.setenv("HANOI_HOME", str(home))
-    monkeypatch.setenv("BROWSER", "")  # Or `hanoi demo` would serve its page for ever.
-    return home
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HANOI_HOME", str(home))
+        patch.setenv("BROWSER", "")  # Or `hanoi demo` would serve its page for ever.
+        yield home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _reuse(tmp_path_factory, worker_id):
+    from tests.support.reuse import Reuse
+
+    own_folder = tmp_path_factory.getbasetemp()
+    folder = (own_folder if worker_id == "master" else own_folder.parent) / "reused"
+    folder.mkdir(exist_ok=True)
+    with Reuse(folder).in_place():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,9 @@ from controller.errors import DeviceError, PersonNeededError
 from controller.motion.pace import Pace
 from controller.puzzle import tower
 from controller.show.game import Programme
+from controller.simulation import station as simulation
 from controller.simulation.scenario import Scenario, parse_fault
-from controller.simulation.station import calibrated_rig, playing_world, station_in
+from controller.simulation.station import playing_world, station_in
 from controller.station.build_show import ready_show
 from firmware_protocol.errors import LinkError
 from sim.boards import DESIGNS
@@ -74,5 +75,5 @@ class Game:
 
 def calibrate_and_play(scenario, pace=Pace.FAST, **programme):
     with tempfile.TemporaryDirectory() as folder:
-        rig_file = calibrated_rig(scenario, Path(folder) / "rig.toml")
+        rig_file = simulation.calibrated_rig(scenario, Path(folder) / "rig.toml")
         return Game(scenario, rig_file).play(pace, **programme)

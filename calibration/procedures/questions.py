@@ -176,6 +176,7 @@ class Job(Enum):
     PLUG_USB = auto()
     PLUG_ONE_SERVO = auto()
     PLUG_EVERY_SERVO = auto()
+    SUPPORT = auto()
     HOLD_MIDDLE = auto()
     SWEEP = auto()
     TURN_JOINT = auto()

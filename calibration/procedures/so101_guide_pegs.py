@@ -5,22 +5,24 @@ back under power, as it will in a game, and the person nudges it true.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from calibration.errors import RigError
 from calibration.geometry import Vector
-from calibration.messages import Message
-from calibration.procedures.arm_requests import GoLimp, JointProcedure, Park
-from calibration.procedures.questions import Confirm, Guide, Say, TakeBack, Undo
+from calibration.messages import Message, sentences
+from calibration.procedures.arm_requests import GoLimp, JointProcedure
+from calibration.procedures.questions import Guide, Say, TakeBack, Undo
 from calibration.procedures.so101_nudge_pegs import (
     fetch_disk,
+    leave_disk_and_park,
     nudge_peg,
     opened_for,
     take_in_jaws,
 )
+from calibration.procedures.so101_servos import SUPPORT_ARM
 from calibration.procedures.steering import TRIES
 from calibration.rig.schema import PEG_NAMES, Puzzle
 from calibration.so101 import gripper
@@ -112,7 +114,7 @@ def nudge_every_peg(layout: Layout, *, stop_half_way: bool = False) -> JointProc
             layout, peg, grip.diameter_mm, stop_half_way=stop_half_way
         )
         pegs.append(taught)
-    yield Park(layout)
+    yield from leave_disk_and_park(layout, grip.diameter_mm)
     return TaughtPegs(pegs, grip, layout.rest_deg)
 
 
@@ -144,13 +146,11 @@ def _guide_everywhere(
         grip.diameter_mm,
         grip.pitch_deg,
     )
-    yield Confirm(
-        Message(
-            "Face the arm across the board: peg A is on your left. At every peg, keep the "
-            "fixed finger on your RIGHT, with the jaws closing sideways. Now hold the arm by "
-            "its wrist: it is about to go limp."
-        )
+    way_round = Message(
+        "Face the arm across the board: peg A is on your left. At every peg, keep the fixed "
+        "finger on your RIGHT, with the jaws closing sideways."
     )
+    yield replace(SUPPORT_ARM, text=sentences(way_round, SUPPORT_ARM.text))
     yield GoLimp(keep_grip=True)
     guided: list[TaughtPeg] = []
     while True:
@@ -171,8 +171,8 @@ def _guide_to_rest(
     axes = [taught_axis(model, peg, grip, puzzle.peg_length_mm).shifted(above_mm) for peg in guided]
     for _ in range(TRIES):
         text = Message(
-            "Lift it off the peg, and fold the arm up beside the board, where it can lie "
-            "limp out of the camera's way. There the jaw will open."
+            "Lift it clear, and fold the arm up beside the board, out of the camera's way. Lower "
+            "the arm until it rests by its own weight. There the jaw will open."
         )
         rest_deg = yield from _pose(Guide(text, None), first=True)
         layout = Layout(

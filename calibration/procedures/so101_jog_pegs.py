@@ -15,7 +15,7 @@ import numpy as np
 from calibration.errors import UnreachableError
 from calibration.geometry import PegAxis, Vector, upright_axis
 from calibration.messages import Message
-from calibration.procedures.arm_requests import JointProcedure, MoveTo, Park
+from calibration.procedures.arm_requests import JointProcedure, MoveTo
 from calibration.procedures.questions import Level, TakeBack
 from calibration.procedures.so101_guide_pegs import (
     TaughtPegs,
@@ -26,6 +26,7 @@ from calibration.procedures.so101_guide_pegs import (
 )
 from calibration.procedures.so101_nudge_pegs import (
     fetch_disk,
+    leave_disk_and_park,
     nudge_peg,
     opened_for,
     take_in_jaws,
@@ -112,7 +113,7 @@ def reteach_peg(
     else:
         yield from fetch_disk(layout, disk, peg)
     layout, taught = yield from nudge_peg(layout, peg, grip.diameter_mm, stop_half_way=afresh)
-    yield Park(layout)
+    yield from leave_disk_and_park(layout, grip.diameter_mm)
     return taught
 
 

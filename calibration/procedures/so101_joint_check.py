@@ -3,10 +3,12 @@
 The joints are turned by hand. Under power, a servo with another's id would find out by crashing.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from calibration.errors import RigError
-from calibration.messages import Message
+from calibration.messages import Message, sentences
 from calibration.procedures.arm_requests import (
     GoLimp,
     JointProcedure,
@@ -14,8 +16,8 @@ from calibration.procedures.arm_requests import (
     TryStop,
     WatchTurn,
 )
-from calibration.procedures.questions import Chore, Confirm, Job, Say, TakeBack
-from calibration.procedures.so101_servos import FOLD_ASIDE, MIDDLE_POSE
+from calibration.procedures.questions import Chore, Confirm, Job, Say
+from calibration.procedures.so101_servos import FOLD_ASIDE, MIDDLE_POSE, SUPPORT_ARM
 from calibration.so101.kinematics import JOINT_NAMES, PAN
 from calibration.so101.layout import Layout
 
@@ -52,12 +54,13 @@ def check_stop() -> JointProcedure[None]:
 
 
 def check_directions() -> JointProcedure[None]:
-    yield Confirm(Message("Now each joint's direction. Support the arm: it is about to go limp."))
+    yield Say(Message("Next, you will turn each joint by hand, to check its direction."))
+    yield SUPPORT_ARM
     yield GoLimp(keep_grip=False)
     for joint in range(len(JOINT_NAMES)):
         yield from _check_direction(joint, from_middle=joint == 0)
     yield Say(Message("All six joints count the right way."))
-    yield Chore(Job.FOLD, FOLD_ASIDE)
+    yield FOLD_ASIDE
 
 
 def clear_of_pegs(layout: Layout) -> JointProcedure[None]:
@@ -66,10 +69,10 @@ def clear_of_pegs(layout: Layout) -> JointProcedure[None]:
     tips_mm = layout.puzzle.board_height_mm + layout.puzzle.peg_length_mm
     is_low = layout.model.forward(joints_deg).point_mm[2] < tips_mm + _HEIGHT_DOUBT_MM
     if is_low and abs(joints_deg[PAN]) < _OVER_THE_BOARD_DEG:
-        yield Confirm(Message("Support the arm: it is about to go limp."))
+        yield SUPPORT_ARM
         yield GoLimp(keep_grip=False)
-        yield TakeBack(Message("Take any disk from the gripper, and lift it clear of the pegs."))
-        yield Chore(Job.FOLD, FOLD_ASIDE)
+        lift = Message("Take any disk from the gripper, and lift the gripper clear of the pegs.")
+        yield replace(FOLD_ASIDE, text=sentences(lift, FOLD_ASIDE.text))
 
 
 def _check_direction(joint: int, *, from_middle: bool) -> JointProcedure[None]:

@@ -8,7 +8,7 @@ from typing import Any
 from calibration.errors import RigError
 from calibration.geometry import PegAxis, Vector
 from calibration.messages import Message, sentences
-from calibration.procedures.arm_requests import JointProcedure, Present, ReadJoints, SetJaw
+from calibration.procedures.arm_requests import JointProcedure, Park, Present, ReadJoints, SetJaw
 from calibration.procedures.pose_drawings import disk_in_jaws
 from calibration.procedures.questions import Confirm, HandOver, Say
 from calibration.procedures.steering import (
@@ -95,6 +95,12 @@ def nudge_peg(
     low = layout.model.forward(low_deg, diameter_mm / 2)
     on_board_deg = layout.model.inverse(replace(low, point_mm=low.point_mm - (0, 0, BOARD_GAP_MM)))
     return layout, TaughtPeg(on_board_deg, high_deg, length_mm)
+
+
+def leave_disk_and_park(layout: Layout, diameter_mm: float) -> JointProcedure[None]:
+    """Lets the disk down where it was last nudged, since a limp jaw could drop it anywhere."""
+    yield opened_for(diameter_mm)
+    yield Park(layout)
 
 
 def teaching_disk(layout: Layout, grip: TaughtGrip) -> int:

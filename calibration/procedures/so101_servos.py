@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 from calibration.messages import Message, listed, sentences
-from calibration.procedures.questions import Choose, Chore, Confirm, Job, Question, Say
+from calibration.procedures.questions import Choose, Chore, Job, Question, Say
 from calibration.so101.encoders import STOPS, SWEPT, WHOLE_TURN, Calibration, Stops, Travel
 from calibration.so101.kinematics import JAW, JOINT_NAMES
 
@@ -30,7 +30,19 @@ MIDDLE_POSE = Message(
     "Hold the arm in its middle pose: facing straight ahead, the upper arm upright, the forearm "
     "and the gripper level, the jaws closed, and the moving jaw on top."
 )
-FOLD_ASIDE = Message("Fold the arm up to one side, where it can lie limp, clear of the board.")
+SUPPORT_ARM = Chore(
+    Job.SUPPORT,
+    Message(
+        "Hold the arm by its wrist: it is about to go limp. Do not let go until it is folded up."
+    ),
+)
+FOLD_ASIDE = Chore(
+    Job.FOLD,
+    Message(
+        "Fold the arm up to one side, clear of the board. Lower it until it rests by its own "
+        "weight, and then let go."
+    ),
+)
 NO_SERVO_ANSWERS = Message(
     "No servo answers. USB does not power the arm: check its power supply, and on a "
     "Waveshare board that both jumpers are on B."
@@ -106,9 +118,11 @@ def set_up_servos(
         servos = yield from _with_ids(renumber=False)
     earlier = [servos[servo_id].calibration for servo_id in _IDS]
     yield from _switch_off(servos)
-    calibration = (yield from _measure(stops)).calibration()
+    travel = yield from _measure(stops)
+    # The ranges must take in the pose in which the arm lies, or the driver would refuse it there.
+    yield Record(FOLD_ASIDE, travel)
+    calibration = travel.calibration()
     yield Store(calibration, earlier if calibrated else None)
-    yield Chore(Job.FOLD, FOLD_ASIDE)
     return calibration
 
 
@@ -178,8 +192,9 @@ def _chain_problem(servos: Mapping[int, Servo]) -> str | None:
 
 def _switch_off(servos: Mapping[int, Servo]) -> Setup[None]:
     if powered := [servo_id for servo_id, servo in servos.items() if servo.powered]:
-        yield Confirm(Message("Support the arm: it is about to go limp."))
+        yield SUPPORT_ARM
         yield SwitchOff(powered)
+        yield FOLD_ASIDE  # What comes next takes both hands.
 
 
 def _give_id(joint: int) -> Setup[None]:

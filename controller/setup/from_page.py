@@ -52,11 +52,8 @@ def set_up_at(
     except BaseException as trouble:
         kind = {_Abandoned: "left", StoppedError: "stopped"}.get(type(trouble), "trouble")
         notes = getattr(trouble, "__notes__", [])
-        said = [
-            Message("{error}", error=trouble),
-            *(note for note in notes if note != HOLDING_ADVICE),
-        ]
-        message = sentences(*said) if kind == "trouble" else ""
+        cause = Message("{error}", error=trouble) if kind == "trouble" else ""
+        message = sentences(cause, *(note for note in notes if note != HOLDING_ADVICE))
         desk.finish(
             {"kind": kind, "message": message, "holding": HOLDING_ADVICE in notes, **kept()}
         )

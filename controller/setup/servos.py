@@ -15,6 +15,7 @@ from calibration.rig.schema import required
 from calibration.so101.encoders import STOPS, Calibration
 from controller.arms.so101.bus import FeetechBus
 from controller.prompter import Interview, Prompter
+from controller.setup.runners.base import advising_if_held
 from controller.setup.runners.hobby_servos import HobbyServoBench
 from controller.setup.runners.so101_servos import So101Bench
 from controller.station.station import Station
@@ -39,7 +40,8 @@ def set_up_arm(station: Station, prompter: Prompter, *, renumber: bool = False) 
     with closing(station.open_link()) as link:
         interview = Interview(prompter, station.clock, station.stop)
         bench = So101Bench(FeetechBus(link, station.clock), stops, interview, keep)
-        calibration = run(set_up_servos(stops, renumber=renumber), bench.fulfil)
+        with advising_if_held(lambda: bench.is_held):
+            calibration = run(set_up_servos(stops, renumber=renumber), bench.fulfil)
     return _write(folder, "stored", calibration) if calibration else None
 
 

@@ -197,6 +197,8 @@ class Wizard:
         picture = context.photograph()
         while not (clicks := steps.lettered(context.devices.click_pegs(picture, puzzle.pegs))):
             context.warn(Message("Click the pegs again, in their order along the board."))
+        # An earlier set-up may have left the arm over the board. By now it has parked.
+        picture = context.photograph()
         board = teach_board([(picture, state)], clicks)
         for warning in board.warnings:
             context.warn(warning)

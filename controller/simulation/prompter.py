@@ -107,6 +107,8 @@ class SimPrompter:
         match chore.job:
             case Job.PLUG_ONE_SERVO | Job.PLUG_EVERY_SERVO:
                 fitter.plug(chore.joint if chore.job is Job.PLUG_ONE_SERVO else None)
+            case Job.SUPPORT:
+                fitter.take_hold()
             case Job.HOLD_MIDDLE:
                 fitter.hold_middle()
             case Job.SWEEP:
@@ -114,6 +116,8 @@ class SimPrompter:
             case Job.TURN_JOINT:
                 fitter.turn(chore.joint, _TURNS_DEG[chore.joint])
             case Job.FOLD:
+                self._person.let_go_of_arm()
+                self._person.take_back()
                 fitter.fold()
             case Job.PRESS_STOP if self._stop:
                 self._stop.press()

@@ -35,7 +35,7 @@ _PAUSE_S = 0.15
 _PLUGGING_S = 1.0
 _WOBBLE_DEG = 4.0
 _EYE_ERROR_DEG = 1.5
-_ROLL = 4
+_ELBOW, _ROLL = 2, 4
 
 
 def as_from_factory(world: World) -> None:
@@ -50,6 +50,13 @@ def as_from_factory(world: World) -> None:
             servo.program(address, value, size)
         servo.program(sts3215.HOMING_OFFSET, offset_ticks, 2)
         servo.program(sts3215.PHASE, int(rng.choice(_FACTORY_PHASES)))
+
+
+def resting_deg(world: World, rng: np.random.Generator) -> Array:
+    """Gives a folded pose, with the forearm lowered until the elbow's stop takes its weight."""
+    pose_deg = FOLDED_DEG + rng.uniform(-3, 3, 6)
+    pose_deg[_ELBOW] = world.arm.joints[_ELBOW].stops_deg[1]
+    return pose_deg
 
 
 class Fitter:
@@ -69,6 +76,9 @@ class Fitter:
             servo.power_up()
             servo.connected = joint in (None, index)
         self._begin(self._world.pause(_PLUGGING_S))
+
+    def take_hold(self) -> None:
+        self._world.arm.guided = True
 
     def hold_middle(self) -> None:
         self._begin(self._leading([_MIDDLE_DEG + _MIDDLE_ERROR_DEG * self._rng.uniform(-1, 1, 6)]))
@@ -90,7 +100,7 @@ class Fitter:
         self._begin(self._leading([self._world.arm.angles_deg + turns_deg]))
 
     def fold(self) -> None:
-        self._begin(self._leading([FOLDED_DEG + self._rng.uniform(-3, 3, 6)], let_go=True))
+        self._begin(self._leading([resting_deg(self._world, self._rng)], let_go=True))
 
     def judge_level(self) -> tuple[float, float]:
         """By eye, how far the hand must turn to lie level: clockwise from the front, and up."""
@@ -116,7 +126,7 @@ class Fitter:
 
     def _leading(self, poses_deg: list[Array], *, let_go: bool = False) -> Iterator[None]:
         world, arm = self._world, self._world.arm
-        arm.guided = True
+        self.take_hold()
         for pose_deg in poses_deg:
             start_deg, start_s = arm.angles_deg, world.time_s
             duration_s = _PAUSE_S + float(np.abs(pose_deg - start_deg).max()) / _SPEED_DEG_S

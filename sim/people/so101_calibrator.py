@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import least_squares
 
-from sim.bodies.so101_arm import FOLDED_DEG
 from sim.bodies.so101_links import FINGER_FACE_X_MM, FINGERTIP_Z_MM, HAND, PAD_HALF_WIDTH_MM
 from sim.contacts.simple import SimpleContacts
 from sim.people.calibrator import ACCURACY_MM, Calibrator
+from sim.people.so101_assembler import resting_deg
 from sim.snapshot import GAUGE
 from sim.so101_robot import So101Robot
 from sim.transforms import Array, placed, turned, within_ball
@@ -70,8 +70,7 @@ class So101Calibrator(Calibrator):
         self._lead([target_deg] if self._nearest_peg() == peg else self._over_the_top(target_deg))
 
     def guide_to_rest(self) -> None:
-        folded_deg = FOLDED_DEG + self._rng.uniform(-3, 3, 6)
-        self._lead(self._over_the_top(folded_deg))
+        self._lead(self._over_the_top(resting_deg(self.world, self._rng)))
 
     def let_go_of_arm(self) -> None:
         self.world.cancel(self._guiding)

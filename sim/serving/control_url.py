@@ -52,6 +52,10 @@ class Hands:
     def plug(self, servo: int | None = None) -> None:
         self._free_hands().plug(None if servo is None else _joint(servo))
 
+    def hold(self) -> None:
+        """Takes the arm's weight, until `fold` or `take`."""
+        self._free_hands().take_hold()
+
     def middle(self) -> None:
         self._free_hands().hold_middle()
 

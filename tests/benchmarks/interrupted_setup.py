@@ -39,6 +39,7 @@ def main(start="again", seed="1"):
         f"after {time.monotonic() - started_s:.0f} s"
     )
     assert outcome["kind"] in ("pass", "marginal"), outcome
+    assert not collisions
     assert is_complete(rig)
     assert rig != before
     assert not user.asked_again, user.asked_again

@@ -13,6 +13,7 @@ import numpy as np
 
 from calibration.rig.file import RigFile
 from calibration.rig.schema import is_complete
+from controller.setup.runners.base import LIMP_ADVICE
 from controller.web.access.pin import PinFile
 from tests.controller.web.operating import click_picture
 from tests.support.commands import started
@@ -86,7 +87,7 @@ class PageUser(Maker):
         self.troubles.append(outcome["message"]["en"])
         self._say(self.troubles[-1])
         self._check_rig()
-        self.sim.do("take")
+        self._let_go()
         self.page.locator(".asked .primary").evaluate(TAP_TWICE)
         self.page.locator(".setup header button, .asked p.warns").first.wait_for()
         return True
@@ -121,8 +122,14 @@ class PageUser(Maker):
         self.page.locator(".setup header button").evaluate(TAP_TWICE)
         self.page.get_by_text("You left the set-up.").wait_for()
         self._check_rig()
-        self.sim.do("take")
+        self._let_go()
         self._restart()
+
+    def _let_go(self):
+        """Lets go of the arm wherever it is, unless the page says to fold it first."""
+        if self.page.get_by_text(LIMP_ADVICE).count():
+            self.by_hand("fold")
+        self.sim.do("take")
 
     def _next_sheet(self):
         self.page.wait_for_function(_READY, arg=self._number, polling=100)

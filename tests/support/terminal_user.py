@@ -63,11 +63,12 @@ class Maker:
             do("offer", diameter_mm=42)
         for words, action in [
             ("Chain all six", "plug"),
+            ("about to go limp", "hold"),
             ("middle pose", "middle"),
             ("from one stop", "sweep"),
             ("Fold the arm up to one side", "fold"),
             ("out and stand clear", "take"),
-            ("lift it clear", "take"),
+            ("lift the gripper clear", "take"),
         ]:
             if words in prompt:
                 self.by_hand(action)

@@ -14,6 +14,7 @@ from controller.station.arm_families import family_of
 from controller.station.station import Station
 
 CLEAR_THE_WAY = Message("Take any disk from its tool, clear its way, and stand back.")
+LIMP_ADVICE = Message("The arm is limp. Before you let go of it, fold it up to one side.")
 
 _LONGEST_WAIT_S = 600.0
 
@@ -32,6 +33,17 @@ def driving(station: Station, kept: ControlLoop | None, *, taught: bool = False)
         kept.interlock = station.interlock
         with holding_on_trouble(kept):
             yield kept
+
+
+@contextmanager
+def advising_if_held(is_held: Callable[[], bool]) -> Iterator[None]:
+    """Adds advice to any error that ends a step while a person bears the limp arm's weight."""
+    try:
+        yield
+    except BaseException as trouble:
+        if is_held():
+            trouble.add_note(LIMP_ADVICE)
+        raise
 
 
 def limited(loop: ControlLoop, tick: Callable[[], None]) -> Callable[[], None]:

@@ -21,7 +21,7 @@ from controller.motion.joint_planner import JointPlanner
 from controller.motion.pace import Pace
 from controller.motion.trajectory import PERIOD_S, timed
 from controller.prompter import Prompter, put
-from controller.setup.runners.base import ask_while_ticking, limited
+from controller.setup.runners.base import advising_if_held, ask_while_ticking, limited
 
 _HELD_STILL_S = 1.5
 _HELD_STILL_DEG = 0.6
@@ -38,7 +38,9 @@ _Result = TypeVar("_Result")
 
 
 def carry_out(procedure: JointProcedure[_Result], loop: JointLoop, prompter: Prompter) -> _Result:
-    return run(procedure, _Runner(loop, prompter).fulfil)
+    runner = _Runner(loop, prompter)
+    with advising_if_held(lambda: runner.has_gone_limp and not loop.energized):
+        return run(procedure, runner.fulfil)
 
 
 class _Runner:
@@ -46,6 +48,7 @@ class _Runner:
         self._loop = loop
         self._prompter = prompter
         self._at_peg: int | None = None
+        self.has_gone_limp = False
 
     def fulfil(self, request: ArmRequest | Question) -> object:
         loop = self._loop
@@ -55,6 +58,7 @@ class _Runner:
             case arm_requests.ReadJoints():
                 return loop.state.joints_deg
             case arm_requests.GoLimp(keep_grip):
+                self.has_gone_limp = True
                 loop.go_limp(keep_grip=keep_grip)
             case arm_requests.Present():
                 self._present(request)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from calibration.procedures import so101_servos
-from calibration.procedures.questions import Progress, Question
+from calibration.procedures.questions import Chore, Job, Progress, Question
 from calibration.procedures.so101_servos import ServoRequest
 from calibration.so101.encoders import Calibration, Stops
 from controller.arms.so101 import maintenance
@@ -28,9 +28,13 @@ class So101Bench:
         self._stops = stops
         self._interview = interview
         self._keep = keep
+        self.is_held = False
+        """Whether the person has been asked to hold the limp arm up."""
 
     def fulfil(self, request: ServoRequest | Question) -> object:
         bus = self._bus
+        if isinstance(request, Chore):
+            self.is_held = request.job in (Job.HOLD_MIDDLE, Job.FOLD)
         match request:
             case so101_servos.Census():
                 return maintenance.census(bus, self._stops)

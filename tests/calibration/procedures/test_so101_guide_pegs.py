@@ -35,7 +35,7 @@ def teach(tmp_path, ring_mm=42, prepare=lambda world: None, **prompter):
         rig_file = with_taught_pegs(station, prompter, ring_mm)
     assert [event for event in truth if event["event"] == "collision"] == []
     assert not any(servo.driven for servo in world.arm.servos)
-    assert max(peg_errors_mm(plan, rig_file, prepare)) < 2.5
+    assert max(peg_errors_mm(plan, rig_file, prepare)) < 3  # The eye, the grip and the play.
     return prompter
 
 

@@ -6,11 +6,12 @@ and its reach badly, so its own frame is slightly stretched. `ArmFrame` converts
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calibration.geometry import PegAxis, Vector
 from calibration.rig.schema import Puzzle
@@ -23,6 +24,8 @@ LEVEL_WITHIN_DEG = 12.0
 FENCE_GAP_MM, FENCE_THICKNESS_MM, FENCE_HEIGHT_MM = 15.0, 3.0, 14.0
 """It stands on the table, this far outside the board."""
 AMPLE_CLEARANCE_MM = 7.0
+_TOOL_ROOM_MM = 25.0
+"""How far beyond a disk's rim the open gripper comes down."""
 _SURELY_BOARD_MM = 30.0
 """From the line of the pegs, on a board whose outline is not known."""
 
@@ -34,6 +37,7 @@ class Hindrance(StrEnum):
     UNCLEAR = "unclear"
     OUT_OF_REACH = "out-of-reach"
     WEDGED = "wedged"
+    OBSTRUCTED = "obstructed"
     ON_EDGE = "on-edge"
     KEEPS_FAILING = "keeps-failing"
 
@@ -91,6 +95,8 @@ class Tabletop:
     stacks: State
     outline_mm: Vector | None = None
     """The board's corners, anticlockwise, if they are known."""
+    obstacles_mm: Vector = field(default_factory=lambda: np.zeros((0, 2)))
+    """The x and y of places at which the camera shows something that is no part of the puzzle."""
 
     @property
     def table_mm(self) -> float:
@@ -119,8 +125,13 @@ class Tabletop:
         # It may slide or roll a little as it falls.
         room_mm = np.minimum(self.from_pegs_mm(grid_mm), self.from_stacks_mm(grid_mm)) - radius_mm
         inside_mm = -self.past_edge_mm(grid_mm)
-        merits = np.minimum(room_mm, inside_mm)
+        merits = np.minimum(room_mm, inside_mm) * ~self.is_obstructed(grid_mm, radius_mm)
         return np.asarray(grid_mm[np.argsort(-merits)[: min((merits > 4).sum(), 12)], :2])
+
+    def is_obstructed(self, centres_mm: Vector, radius_mm: float) -> NDArray[np.bool_]:
+        """Say whether a tool at work on a disk at each of those places could strike an obstacle."""
+        apart_mm = np.linalg.norm(centres_mm[..., None, :2] - self.obstacles_mm, axis=-1)
+        return np.asarray((apart_mm < radius_mm + _TOOL_ROOM_MM).any(axis=-1))
 
     def way_out_mm(self, points_mm: Vector, lift_mm: float) -> Vector:
         """Return the short step after which a tool and its disk can rise without scraping a peg."""

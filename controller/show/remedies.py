@@ -17,6 +17,7 @@ _REASONS = {
     Hindrance.UNCLEAR: Message("The camera cannot tell exactly where it is"),
     Hindrance.OUT_OF_REACH: Message("It is out of the arm's reach"),
     Hindrance.WEDGED: Message("There is no room for the gripper beside it"),
+    Hindrance.OBSTRUCTED: Message("Something else lies near it"),
     Hindrance.ON_EDGE: Message("This arm can take a disk only when it lies flat"),
     Hindrance.KEEPS_FAILING: Message("The arm has tried several times to put it back"),
 }

@@ -6,18 +6,21 @@ then seen to be gone from the table, and is put on a peg as any disk in the jaws
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from calibration.messages import Message
 from controller.control.board_reader import BoardReader, Sight
 from controller.control.retriever import Retriever
-from controller.motion.tabletop import Hindrance, LooseDisk, NoGripError
+from controller.motion.tabletop import Hindrance, LooseDisk, NoGripError, Tabletop
 from controller.puzzle import State, peg_name
 from controller.show.events import EventName
 from controller.show.publisher import Publisher
 from controller.show.recovery import Recovery
-from controller.vision.loose_disks.camera_fit import FittedCamera, fit_camera
+from controller.vision.bump_detection import BumpDetector
+from controller.vision.loose_disks.camera_fit import FittedCamera, fit_camera, markers_in
 from controller.vision.loose_disks.finder import find_disk
+from controller.vision.loose_disks.obstacles import find_obstacles
 
 _MOST_TRIES = 5
 _MOST_LOOKS = 4
@@ -89,12 +92,15 @@ class Retrieval:
         if self._tries >= _MOST_TRIES:
             raise NoGripError(Hindrance.KEEPS_FAILING)
         camera = self._compute(self._fit_camera)
-        tabletop = camera.tabletop(stacks)
-        disk = self._find_at_rest(sight, stacks, number, camera)
+        disk, sight = self._find_at_rest(sight, stacks, number, camera)
+        tabletop = self._with_obstacles(sight, stacks, disk, camera)
         if min(math.dist(disk.centre_mm[:2], peg) for peg in tabletop.places_mm) > _FURTHEST_MM:
             raise NoGripError(Hindrance.OUT_OF_REACH)
         if disk.error_mm > _LARGEST_ERROR_MM:
             raise NoGripError(Hindrance.UNCLEAR)
+        radius_mm = camera.puzzle.diameter_mm(number) / 2
+        if disk.on_tip is None and tabletop.is_obstructed(disk.centre_mm, radius_mm):
+            raise NoGripError(Hindrance.OBSTRUCTED)
         step = self._compute(lambda: self._retriever.plan(disk, tabletop, camera.arm_frame))
         if disk.on_tip is not None:
             cause, message = (
@@ -116,7 +122,7 @@ class Retrieval:
     def lay_down(self, sight: Sight, stacks: State, number: int) -> None:
         """Leaves the disk that is in the tool on the board, so that it can be taken afresh."""
         camera = self._compute(self._fit_camera)
-        tabletop = camera.tabletop(stacks)
+        tabletop = self._with_obstacles(sight, stacks, None, camera)
         step = self._compute(
             lambda: self._retriever.plan_laying_down(number, tabletop, camera.arm_frame)
         )
@@ -134,16 +140,17 @@ class Retrieval:
 
     def _find_at_rest(
         self, sight: Sight, stacks: State, number: int, camera: FittedCamera
-    ) -> LooseDisk:
+    ) -> tuple[LooseDisk, Sight]:
         """A disk may still be rolling or wobbling, so two pictures must agree on its place."""
         earlier = self._find(sight, stacks, number, camera)
         for _ in range(_MOST_LOOKS):
             self._reader.loop.wait(_BETWEEN_LOOKS_S)
-            disk = self._find(self._reader.glance(), stacks, number, camera)
+            sight = self._reader.glance()
+            disk = self._find(sight, stacks, number, camera)
             if not (disk or earlier):
                 raise NoGripError(Hindrance.OUT_OF_SIGHT)
             if disk and earlier and math.dist(disk.centre_mm, earlier.centre_mm) < _SAME_PLACE_MM:
-                return disk
+                return disk, sight
             earlier = disk
         raise NoGripError(Hindrance.UNCLEAR)
 
@@ -156,16 +163,32 @@ class Retrieval:
             raise NoGripError(Hindrance.UNCLEAR)
         return self._compute(lambda: find_disk(number, board.disk_colours(frame), camera, tabletop))
 
-    def _fit_camera(self) -> FittedCamera:
-        """The bump detector has the latest picture in which the arm knew where the pegs were."""
-        taught = self._reader.bump_detector
-        if taught is None:
+    def _with_obstacles(
+        self, sight: Sight, stacks: State, disk: LooseDisk | None, camera: FittedCamera
+    ) -> Tabletop:
+        """Gives what stands on the table, with whatever has appeared there beside that disk."""
+        tabletop, taught = camera.tabletop(stacks), self._taught.picture
+        if sight.frame.shape != taught.shape:
             raise NoGripError(Hindrance.UNCLEAR)
-        height_px, width_px = taught.picture.shape[:2]
-        arm_frame, size_px = self._retriever.arm_frame, (width_px, height_px)
-        return fit_camera(
-            arm_frame, self._retriever.puzzle, taught.pegs_px, taught.markers_px, size_px
-        )
+
+        def search() -> Tabletop:
+            disks_then = self._reader.board.disk_colours(taught).any(axis=0)
+            found_mm = find_obstacles(sight.frame, taught, disks_then, disk, camera, tabletop)
+            return replace(tabletop, obstacles_mm=found_mm)
+
+        return self._compute(search)
+
+    @property
+    def _taught(self) -> BumpDetector:
+        """The bump detector has the latest picture in which the arm knew where the pegs were."""
+        if self._reader.bump_detector is None:
+            raise NoGripError(Hindrance.UNCLEAR)
+        return self._reader.bump_detector
+
+    def _fit_camera(self) -> FittedCamera:
+        picture, pegs_px, puzzle = self._taught.picture, self._taught.pegs_px, self._retriever.puzzle
+        markers_px, size_px = markers_in(picture, puzzle), (picture.shape[1], picture.shape[0])
+        return fit_camera(self._retriever.arm_frame, puzzle, pegs_px, markers_px, size_px)
 
     def _compute(self, job: Callable[[], _Result]) -> _Result:
         """Off the control thread, which must go on checking the stop."""

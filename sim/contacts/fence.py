@@ -1,9 +1,11 @@
 """The low fence that may stand round a board, to stop a dropped disk from rolling away."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from sim.boards import Board
-from sim.scene import Block
+from sim.scene import Block, Point, Rgb
 from sim.transforms import Array, applied, inverse, placed
 
 _GAP_MM, _THICKNESS_MM = 15.0, 3.0
@@ -11,12 +13,20 @@ _GAP_MM, _THICKNESS_MM = 15.0, 3.0
 
 def walls(board: Board) -> tuple[Block, ...]:
     """Return its four walls, or none. They are fixed to the board, and stand on the table."""
-    if not (height_mm := board.design.fence_mm):
+    if not board.design.fence_mm:
         return ()
+    slab = board.slab
+    return _walls(tuple(slab.pose.flat), slab.size_mm, slab.colour, board.design.fence_mm)
+
+
+@lru_cache(maxsize=4)
+def _walls(
+    pose: tuple[float, ...], slab_mm: Point, colour: Rgb, height_mm: float
+) -> tuple[Block, ...]:
     length_mm, width_mm = (
-        side_mm + 2 * _GAP_MM + _THICKNESS_MM for side_mm in board.slab.size_mm[:2]
+        side_mm + 2 * _GAP_MM + _THICKNESS_MM for side_mm in slab_mm[:2]
     )
-    up_mm = (height_mm - board.top_mm) / 2
+    up_mm = (height_mm - slab_mm[2]) / 2
     places_and_sizes_mm = [
         each
         for side in (-0.5, 0.5)
@@ -26,7 +36,7 @@ def walls(board: Board) -> tuple[Block, ...]:
         )
     ]
     return tuple(
-        Block(board.slab.pose @ placed(place_mm), size_mm, board.slab.colour)
+        Block(np.reshape(pose, (4, 4)) @ placed(place_mm), size_mm, colour)
         for place_mm, size_mm in places_and_sizes_mm
     )
 

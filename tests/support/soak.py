@@ -12,7 +12,7 @@ from sim.people.attendant import Attendant
 
 NEEDING_A_PERSON = {"drop", "lodge", "double-pick", "illegal-stack"}
 KINDS_OF_FAILURE = ("false move", "wrong reading", "hang", "collision", "needless person")
-HANG_S = 900
+HANG_S = 300
 
 
 class HangError(Exception):

@@ -12,13 +12,16 @@ import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
-from calibration.auto.detection import Sightings
-from calibration.auto.estimate import drawn_corners_mm
+from calibration import mat
+from calibration.auto.detection import Sightings, sight
+from calibration.auto.estimate import board_ids, drawn_corners_mm
+from calibration.auto.validation import FEWEST_BOARD_MARKERS
 from calibration.geometry import Vector
 from calibration.rig.schema import Puzzle
 from calibration.so101.markers import BOARD_FRONT_MARGIN_MM, BOARD_MARGIN_MM, drawn_pegs_mm
 from controller.motion.tabletop import ArmFrame, Tabletop
 from controller.puzzle import State
+from controller.vision.reading import Image
 
 # Where each unknown lies in the vector.
 _TURN, _SHIFT, _FOCAL, _BARREL, _OVERREACH, _BOARD = slice(3), slice(3, 6), 6, 7, 8, slice(9, 12)
@@ -110,7 +113,7 @@ def fit_camera(
     heights_mm = np.tile([0, puzzle.peg_length_mm], pegs)
     drawn_mm = drawn_pegs_mm(pegs) - drawn_pegs_mm(pegs).mean(axis=0)
     corners_px = np.reshape([*markers_px.values()], (-1, 2))
-    corners_mm = np.reshape([drawn_corners_mm(pegs)[each] for each in markers_px], (-1, 3))[:, :2]
+    corners_mm = np.reshape([_corners_mm(puzzle)[each] for each in markers_px], (-1, 3))[:, :2]
 
     def ends_mm(places_mm: Vector) -> Vector:
         return np.column_stack([np.repeat(places_mm, 2, axis=0), heights_mm])
@@ -136,6 +139,8 @@ def fit_camera(
         return np.concatenate([np.ravel(part) for part in parts])
 
     first = _first_guess(ends_mm(arm_frame.places_mm), clicks_px, size_px)
+    turn_rad = np.angle(np.vdot(drawn_mm @ (1, 1j), arm_frame.places_mm @ (1, 1j)))
+    first[_BOARD] = (*arm_frame.places_mm.mean(axis=0), turn_rad)
     fit = least_squares(misfit, first, x_scale="jac", method="lm")
     _, strengths, directions = np.linalg.svd(np.asarray(fit.jac, float), full_matrices=False)
     worse_than_trusted = max(np.sqrt(2 * fit.cost / (len(fit.fun) - len(first))), 1.0)
@@ -149,9 +154,23 @@ def fit_camera(
         size_px,
         replace(arm_frame, overreach_mm=float(fit.x[_OVERREACH])),
         puzzle,
-        _on_board(fit.x, outline_mm) if markers_px else None,
+        _on_board(fit.x, outline_mm) if markers_px and not puzzle.mat else None,
         worse_than_trusted * directions / strengths[:, None],
     )
+
+
+def markers_in(picture: Image, puzzle: Puzzle) -> Sightings:
+    """Return the markers of this puzzle's board or mat, or none if too few of them show."""
+    found = sight(picture, _corners_mm(puzzle))
+    return found if len(found) >= FEWEST_BOARD_MARKERS else {}
+
+
+def _corners_mm(puzzle: Puzzle) -> dict[int, Vector]:
+    """Return the corners of each marker as it is drawn, measured from the middle of the pegs."""
+    if puzzle.mat:
+        middle_mm = np.append(mat.PLACES_MM.mean(axis=0), 0)
+        return {marker.id: marker.corners_mm - middle_mm for marker in mat.MARKERS}
+    return drawn_corners_mm(puzzle.pegs) if board_ids(puzzle.pegs) else {}
 
 
 def _on_board(values: Vector, drawn_mm: Vector) -> Vector:
@@ -175,7 +194,7 @@ def _first_guess(ends_mm: Vector, clicks_px: Vector, size_px: tuple[int, int]) -
         turn, shift = cv2.solvePnPRefineLM(
             ends_mm, clicks_px, matrix, np.zeros(4), cv2.Rodrigues(rotation)[0], shift_mm[:, None]
         )
-        rest = [np.log(_USUAL_FOCAL_WIDTHS), 0, 0, *middle_mm[:2], 0]
+        rest = [np.log(_USUAL_FOCAL_WIDTHS), 0, 0, 0, 0, 0]
         guesses.append(_Lens(np.concatenate([turn.ravel(), shift.ravel(), rest]), size_px))
     return min(
         guesses,

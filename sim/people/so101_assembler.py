@@ -100,6 +100,7 @@ class Fitter:
         self._begin(self._leading([self._world.arm.angles_deg + turns_deg]))
 
     def fold(self) -> None:
+        self.take_hold()
         self._begin(self._leading([resting_deg(self._world, self._rng)], let_go=True))
 
     def judge_level(self) -> tuple[float, float]:

@@ -119,7 +119,7 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
     layout, (disk, peg, below) = model.layout, seen.seat
     pile = [each for each in every if each.seat.peg == peg]
     if not layout.has_pegs:
-        return _stands(model, seen, pile, sight)
+        return _stands(layout, seen, pile)
     if layout.astray(peg, len(below), seen.shift) > 2:
         return False
     if any(disk in each.seat.below for each in pile):
@@ -137,10 +137,19 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
     return not (_is_too_large(model, seen, every) or _hides_its_peg(model, seen, sight))
 
 
-def _stands(model: Model, seen: Measured, pile: Sequence[Measured], sight: CanvasView) -> bool:
-    """Tell whether a disk with no peg lies flat near its place, and well onto the one below."""
-    layout, (_, peg, below) = model.layout, seen.seat
-    return bool(layout.astray(peg, len(below), seen.shift) < 1.2)
+def _stands(layout: BoardGeometry, seen: Measured, pile: Sequence[Measured]) -> bool:
+    """Tell whether a disk with no peg is near its place, and near the middle of the one below."""
+    _, peg, below = seen.seat
+    return bool(
+        layout.astray(peg, len(below), seen.shift) < 1.2
+        and layout.astray(peg, 0, overhang(seen, pile)) < 1.2
+    )
+
+
+def overhang(seen: Measured, pile: Sequence[Measured]) -> Floats:
+    """Return how far in the picture a disk is off the one below it, or off its place if none is."""
+    under = [each.shift for each in pile if each.seat.disk in seen.seat.below[-1:]]
+    return np.asarray(seen.shift - sum(under))
 
 
 def _spills(model: Model, seen: Measured, sight: CanvasView) -> bool:

@@ -56,6 +56,11 @@ class MatCamera:
         ends_mm = np.array([(*place, z) for place in PLACES_MM for z in (0, length_mm)])
         return _project(self.values, self.size_px, ends_mm)[0].reshape(-1, 2, 2)
 
+    def markers_px(self) -> Floats:
+        """Return markers x corners x (x, y), whether or not each shows."""
+        corners_mm = np.vstack([marker.corners_mm for marker in MARKERS])
+        return _project(self.values, self.size_px, corners_mm)[0].reshape(-1, 4, 2)
+
     def place_of(self, place: int, pixel: Floats, height_mm: float, error_px2: Floats) -> DiskPlace:
         """Return where a disk is whose centre shows at a pixel, with the covariance `error_px2`."""
         point_mm = np.array([*PLACES_MM[place], height_mm])

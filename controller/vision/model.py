@@ -86,6 +86,13 @@ class Model:
         """Disks x disks, from 0 to 1: how much of the second has the colour of the first."""
         return _alike(self.palette, self.samples)
 
+    @cached_property
+    def unseen_markers(self) -> Mask:
+        """The parts of the mat's markers that disks have hidden in every picture so far."""
+        mat = self.fit.clicks.mat
+        markers = transformed(mat.markers_px(), self.canvas.affine) if mat else ()
+        return grown(hull_mask(self.canvas.shape, *markers), 2) & ~self.scenery
+
     def view(self, image: Image, motion: Floats, cut: Image) -> CanvasView:
         """Prepare a picture's `cut` for reading, in the light in which the board was taught."""
         seen = tones(cut, self.survey.gains(image, motion))

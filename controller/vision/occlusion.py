@@ -11,14 +11,19 @@ import numpy as np
 
 from controller.vision.appearance import UNLIKE, change
 from controller.vision.canvas import grown, hull_mask, pixel_index
-from controller.vision.disk_checks import Finding, may_be_higher
+from controller.vision.disk_checks import Finding, may_be_higher, overhang
+from controller.vision.edges import DIRECTIONS, direction_of
 from controller.vision.geometry import LOOP, Floats, Mask
-from controller.vision.measuring import CanvasView, Measured
+from controller.vision.measuring import INSIDE_PX, CanvasView, Measured
 from controller.vision.model import Model
 from controller.vision.strays import Stray
 
 _COVERED = 0.12
 """Of the smallest disk's area in the picture."""
+_BESIDE_PX = np.arange(4, 17, 3)
+"""How far outside a disk jaws are looked for."""
+_CLEAR_EDGE = 130
+"""Out of 255."""
 _ABOUT = 6 * np.mgrid[-1:2, -1:2].reshape(2, -1).T
 
 
@@ -35,6 +40,8 @@ def covered_pegs(
         pile = [each.measured for each in findings if each.placed.peg == peg]
         if pile and may_be_higher(layout, pile[-1]) and _is_gripped(pile[-1], unexplained):
             covered.add(peg)
+        elif pile and not layout.has_pegs and _hangs_between_uprights(model, pile, sight):
+            covered.add(peg)
         elif foreign.any():
             stack = hull_mask(foreign.shape, *(each.placed.outline.silhouette for each in pile))
             rod = hull_mask(foreign.shape, layout.rod(peg, 0, layout.peg_length, layout.radii[0]))
@@ -49,7 +56,7 @@ def unseen_pegs(model: Model, findings: Sequence[Finding], sight: CanvasView) ->
     """Return the pegs whose sides do not show above their stacks. A hand can look like wood."""
     layout, unseen = model.layout, set()
     if not layout.has_pegs:
-        return set()
+        return _crossed_places(model, findings, sight)
     for peg in range(len(layout.feet)):
         low = sum(each.placed.peg == peg for each in findings) * layout.thickness
         high = min(low + 2 * layout.thickness, layout.peg_length - layout.thickness / 2)
@@ -62,12 +69,47 @@ def unseen_pegs(model: Model, findings: Sequence[Finding], sight: CanvasView) ->
     return unseen
 
 
+def _crossed_places(model: Model, findings: Sequence[Finding], sight: CanvasView) -> set[int]:
+    """Return the empty places that have new edges on them. A white arm looks like the paper."""
+    layout, shape = model.layout, sight.on_picture.shape
+    edged = (sight.fresh.reshape(-1, *shape).max(axis=0) > _CLEAR_EDGE) & model.scenery
+    return {
+        peg
+        for peg in set(range(len(layout.feet))) - {each.placed.peg for each in findings}
+        if edged[hull_mask(shape, layout.circle(layout.feet[peg], layout.radii[-1]))].mean() > 0.05
+    }
+
+
+def _hangs_between_uprights(model: Model, pile: Sequence[Measured], sight: CanvasView) -> bool:
+    """Tell whether a top disk looks lifted, and has a new upright edge rising on either side.
+
+    With no peg, a lifted disk looks like one that stands further back. Only what holds it gives it
+    away, and white jaws over white paper have edges but no colour.
+    """
+    layout, top, (height, width) = model.layout, pile[-1], sight.on_picture.shape
+    rise, across = layout.rises[top.seat.peg], layout.across(top.seat.peg)
+    if max(overhang(top, pile) @ rise, top.shift @ rise) < 0.4 * rise @ rise:
+        return False
+    outline = top.placed.outline.silhouette
+    half_px = np.ptp(outline @ across) / 2
+    aside = np.outer([-1, 1], np.arange(half_px / 2, half_px + 1.5 * _BESIDE_PX[-1]))
+    upwards = outline.mean(axis=0) + np.outer(np.arange(2 * half_px), rise / np.linalg.norm(rise))
+    points = upwards + aside[..., None, None] * across
+    rows, columns = pixel_index((height, width), points)
+    # Jaws taper and lean, so edges a little off the upright count too.
+    ways = (direction_of(across) + np.arange(-1, 2)) % DIRECTIONS
+    edged = sight.fresh.reshape(-1, height, width)[ways].max(axis=0) > _CLEAR_EDGE
+    apart = np.abs([each.placed.outline.distance(points) for each in pile]).min(axis=0) > INSIDE_PX
+    lengths_px = ((edged & ~model.unseen_markers)[rows, columns] & apart).sum(axis=-1)
+    return bool(lengths_px.max(axis=-1).min() > half_px / 2)
+
+
 def _unexplained(
     model: Model, findings: Sequence[Finding], strays: Sequence[Stray], sight: CanvasView
 ) -> Floats:
     """Return how unlike each pixel is to whatever should be there or close by, in deviations."""
     layout, shape = model.layout, sight.on_picture.shape
-    unexplained = sight.distances[-1] * sight.on_picture
+    unexplained = sight.distances[-1] * (sight.on_picture & ~model.unseen_markers)
     disks = [(each.placed.disk - 1, each.placed.outline.silhouette) for each in findings]
     disks += [(each.disk - 1, each.hull) for each in strays]
     pegs = [(-2, layout.rod(p, 0, layout.peg_length, layout.play)) for p in range(len(layout.feet))]
@@ -99,7 +141,7 @@ def _foreign_patches(model: Model, unexplained: Floats, sight: CanvasView) -> Ma
 def _is_gripped(top: Measured, unexplained: Floats) -> bool:
     """Tell whether something new, even of a faint colour, is on both sides of a disk."""
     outline = top.placed.outline[:LOOP]
-    ring = outline.points + np.multiply.outer(np.arange(4, 17, 3), outline.normals)
+    ring = outline.points + np.multiply.outer(_BESIDE_PX, outline.normals)
     new = unexplained[pixel_index(unexplained.shape, ring)] > UNLIKE * 2 / 3
     sides = outline.normals[new.sum(axis=0) >= 2]
     return bool((sides @ sides.T < -0.5).any())

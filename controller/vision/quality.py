@@ -20,10 +20,16 @@ _BLURRED = Reading(
     Reason.BLURRED,
     Message("The picture is blurred. Steady the camera, focus it, and wipe the lens."),
 )
+_GLARE = 1.4
+"""White paper clips in a little more light, which does no harm until dark things grow pale too."""
 
 
 @dataclass(frozen=True)
 class Quality:
+    """How well exposed and how sharp one picture is."""
+
+    shadows: float
+    """The grey level that only the darkest twentieth of the picture is below."""
     highlights: float
     """The grey level that only the brightest twentieth of the picture exceeds."""
     clipped: float
@@ -43,24 +49,26 @@ class Quality:
     @staticmethod
     def hopeless(image: Image, taught: "Quality") -> Reading | None:
         """Return the refusal for a picture that should not even be tried."""
-        highlights, clipped = _exposure(image)
+        shadows, highlights, clipped = _exposure(image)
         if highlights < max(18, 0.15 * taught.highlights):
             return _TOO_DARK
-        return _BLOWN_OUT if clipped > max(0.85, (1 + taught.clipped) / 2) else None
+        is_white = clipped > max(0.85, (1 + taught.clipped) / 2)
+        return _BLOWN_OUT if is_white and shadows > _GLARE * taught.shadows else None
 
     def excuse(self, taught: "Quality") -> Reading | None:
         """The likely cause, if a picture was tried and could not be read."""
         if self.highlights < 0.3 * taught.highlights:
             return _TOO_DARK
-        if self.clipped > taught.clipped + 0.3:
+        if self.clipped > taught.clipped + 0.3 and self.shadows > _GLARE * taught.shadows:
             return _BLOWN_OUT
         return _BLURRED if self.sharpness - 1 < 0.45 * (taught.sharpness - 1) else None
 
 
-def _exposure(image: Image) -> tuple[float, float]:
+def _exposure(image: Image) -> tuple[float, float, float]:
     sample = image[::5, ::5]
     grey = np.sort(cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY), None)
-    return float(grey[int(0.95 * len(grey))]), float((sample.max(axis=2) >= 250).mean())
+    shadows, highlights = float(grey[len(grey) // 20]), float(grey[int(0.95 * len(grey))])
+    return shadows, highlights, float((sample.max(axis=2) >= 250).mean())
 
 
 def _steepest(grey: np.ndarray, axis: int) -> float:

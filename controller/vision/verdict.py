@@ -51,9 +51,9 @@ def judge(
     lodged = [stray for stray in strays.found if stray.peg is not None]
     raised = [each.placed for each in there if each.doubt is Doubt.RAISED]
     if len(loose) == 1 and raised and not strays.found:
-        return _not_seated(raised[0].disk, raised[0].peg, stacks)
+        return _not_seated(model, raised[0].disk, raised[0].peg, stacks)
     if len(loose) == 1 and lodged and not doubted:
-        return _not_seated(lodged[0].disk, lodged[0].peg or 0, stacks)
+        return _not_seated(model, lodged[0].disk, lodged[0].peg or 0, stacks)
     # Where a disk has no colour of its own, a shadow under another can pass for it.
     plain = [f for f in there if not (f.doubt and model.colourless[f.placed.disk - 1])]
     if illegal := _illegal(stacks_of(model, [f for f in plain if f.placed.peg not in covered])):
@@ -75,7 +75,7 @@ def judge(
             ),
         )
     if lodged:
-        return _not_seated(lodged[0].disk, lodged[0].peg or 0, stacks, loose)
+        return _not_seated(model, lodged[0].disk, lodged[0].peg or 0, stacks, loose)
 
     missing = _missing(stacks, loose, certain=strays.off_the_pegs and not unseen)
     larger = [each for each in sound if each.placed.disk > loose[0] and not all_found]
@@ -105,12 +105,21 @@ def _illegal(stacks: Stacks) -> Reading | None:
     return None
 
 
-def _not_seated(disk: int, peg: int, stacks: Stacks, loose: tuple[int, ...] = ()) -> Reading:
-    message = Message(
-        "Disk {disk} is held or lodged above its place on peg {peg}. Let it down.",
-        disk=disk,
-        peg=peg_name(peg),
-    )
+def _not_seated(
+    model: Model, disk: int, peg: int, stacks: Stacks, loose: tuple[int, ...] = ()
+) -> Reading:
+    if model.layout.has_pegs:
+        message = Message(
+            "Disk {disk} is held or lodged above its place on peg {peg}. Let it down.",
+            disk=disk,
+            peg=peg_name(peg),
+        )
+    else:
+        message = Message(
+            "Disk {disk} is not lying squarely on place {peg}. Put it down flat and centred.",
+            disk=disk,
+            peg=peg_name(peg),
+        )
     return Reading(Reason.NOT_SEATED, message, stacks, loose or (disk,))
 
 

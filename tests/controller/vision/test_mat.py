@@ -51,3 +51,13 @@ def test_clicks_that_are_not_on_the_mats_places_are_refused(mat):
     pictures, clicks = mat.lesson()
     with pytest.raises(InputError, match="not on its places"):
         learn_board(pictures, clicks[::-1])
+
+
+def test_a_disk_that_white_jaws_hold_just_above_the_paper_is_refused():
+    mat = MatStage.drawn(16)
+    assert min(mat.toy.arm_colour) > 220
+    board = mat.learn()
+    for peg in mat.toy.pegs[1:]:
+        held = mat.ring(1, np.add(peg.foot_mm, (0, 0, 2 * mat.toy.thickness_mm)))
+        rings = [*mat.rings((mat.tower[0][:-1], (), ())), held]
+        assert board.read(mat.picture(rings, mat.arm() + mat._jaws_on(held))).state is None

@@ -9,6 +9,8 @@ import struct
 from dataclasses import dataclass
 from enum import IntEnum
 
+from firmware_protocol.framing import frames
+
 BAUD = 115200
 RESTARTED = 0x00
 """The alarm that is set at power-on."""
@@ -42,6 +44,15 @@ class Request:
     def __bytes__(self) -> bytes:
         body = bytes([self.id, self.control]) + self.parameters
         return _HEADER + bytes([len(body)]) + body + bytes([-sum(body) & 0xFF])
+
+    def find_reply(self, received: bytes) -> bytes | None:
+        """Gives the parameters of the last sound reply to this request, among all that has come.
+
+        Knowing its first four bytes means that a corrupt length cannot swallow the frames behind it.
+        """
+        head = _HEADER + bytes([self.reply_size + 2, self.id])
+        sound = [f for f in frames(received, head, self.reply_size + 6) if not sum(f[3:]) & 0xFF]
+        return sound[-1][5:-1] if sound else None
 
 
 POSE = Request(10, Control.READ, read_size=32)
@@ -102,28 +113,3 @@ def index_from(data: bytes) -> int | None:
     """None for the value of almost 2^64 that progress can have before and during a move."""
     index = int.from_bytes(data, "little", signed=True)
     return index if index >= 0 else None
-
-
-class ReplyParser:
-    """Finds the replies to one request, however the stream is split or damaged.
-
-    Knowing their first four bytes means that a corrupt length cannot swallow the frames behind it.
-    """
-
-    def __init__(self, request: Request) -> None:
-        self._start = _HEADER + bytes([request.reply_size + 2, request.id])
-        self._size = request.reply_size + 6
-        self._pending = bytearray()
-
-    def feed(self, data: bytes) -> list[bytes]:
-        pending, replies = self._pending, []
-        pending += data
-        while (start := pending.find(self._start)) >= 0 and len(pending) - start >= self._size:
-            frame = pending[start : start + self._size]
-            if sum(frame[3:]) & 0xFF:
-                del pending[: start + 1]
-            else:
-                replies.append(bytes(frame[5:-1]))
-                del pending[: start + self._size]
-        del pending[: -self._size]
-        return replies

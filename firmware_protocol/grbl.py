@@ -8,8 +8,6 @@ import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from firmware_protocol.lines import LineSplitter
-
 ASK_STATUS, HOLD, RESUME, RESET, CANCEL_JOG = b"?", b"!", b"~", b"\x18", b"\x85"
 
 UNHOMED = 14
@@ -87,15 +85,8 @@ def line(command: str) -> bytes:
     return packed.encode() + b"\n"
 
 
-class MessageParser:
-    def __init__(self) -> None:
-        self._lines = LineSplitter()
-
-    def feed(self, data: bytes) -> list[Message]:
-        return [message for text in self._lines.feed(data) if (message := _message(text))]
-
-
-def _message(text: str) -> Message | None:
+def read_message(text: str) -> Message | None:
+    """Reads one line from the board. Gives None for a line that is damaged or of no use."""
     if text == "ok":
         return Answer()
     if found := re.fullmatch(r"error:(\d{1,3})", text):

@@ -10,8 +10,6 @@ from functools import reduce
 from operator import xor
 from typing import TypeAlias
 
-from firmware_protocol.lines import LineSplitter
-
 HALT = b"\nM410\nM112\n"
 """Unnumbered, or it would wait its turn. Only a reset of the board undoes it.
 
@@ -90,15 +88,8 @@ def mark(number: int) -> str:
     return f"M118 hanoi {number} {number}"  # Twice, so that a wrong digit shows.
 
 
-class MessageParser:
-    def __init__(self) -> None:
-        self._lines = LineSplitter()
-
-    def feed(self, data: bytes) -> list[Message]:
-        return [message for text in self._lines.feed(data) if (message := _message(text))]
-
-
-def _message(text: str) -> Message | None:
+def read_message(text: str) -> Message | None:
+    """Reads one line from the board. Gives None for a line that is damaged or of no use."""
     for pattern, notice in _NOTICES.items():
         if pattern.fullmatch(text):
             return notice

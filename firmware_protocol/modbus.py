@@ -11,6 +11,7 @@ from pymodbus.framer import FramerRTU
 from pymodbus.pdu import DecodePDU, ModbusPDU
 
 from firmware_protocol.clock import Clock
+from firmware_protocol.framing import frames
 from firmware_protocol.link import Link
 
 REPLY_WAIT_S = 0.05
@@ -55,9 +56,7 @@ class ReplyFinder:
     def feed(self, data: bytes) -> ModbusPDU | None:
         heard = self._heard + data
         for opening, size in self._shapes:
-            start = -1
-            while 0 <= (start := heard.find(opening, start + 1)) <= len(heard) - size:
-                frame = heard[start : start + size]
+            for frame in frames(heard, opening, size):
                 if FramerRTU.check_CRC(frame[:-2], int.from_bytes(frame[-2:])):
                     return _FRAMER.decoder.decode(frame[1:-2])
         self._heard = heard[-self._longest :]

@@ -8,6 +8,8 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from firmware_protocol.framing import frames
+
 BAUD = 115_200
 
 _HEADER, _FOOTER = b"\xfe\xfe", 0xFA
@@ -24,6 +26,12 @@ class Request:
 
     def __bytes__(self) -> bytes:
         return _HEADER + bytes([len(self.data) + 2, self.command, *self.data, _FOOTER])
+
+    def find_reply(self, received: bytes) -> bytes | None:
+        """Gives the data of the last whole reply to this request, among all that has come."""
+        head = _HEADER + bytes([self.reply_size + 2, self.command])
+        whole = [f for f in frames(received, head, self.reply_size + 5) if f[-1] == _FOOTER]
+        return whole[-1][4:-1] if whole else None
 
 
 READ_ERROR = Request(0x07, reply_size=1)
@@ -60,18 +68,6 @@ def set_output(pin: int, *, high: bool) -> Request:
 def pose_from(data: bytes) -> list[float]:
     words = struct.unpack(">6h", data)
     return [word / scale for word, scale in zip(words, _POSE_SCALES, strict=True)]
-
-
-def find_reply(request: Request, received: bytes) -> bytes | None:
-    """Gives the data of the last whole answer to this request, among whatever has been received."""
-    head, found = _HEADER + bytes([request.reply_size + 2, request.command]), None
-    start = received.find(head)
-    while 0 <= start < len(received) - len(head) - request.reply_size:
-        end = start + len(head) + request.reply_size
-        if received[end] == _FOOTER:
-            found = received[start + len(head) : end]
-        start = received.find(head, start + 1)
-    return found
 
 
 def _words(values: Sequence[float], scales: Sequence[int]) -> bytes:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from calibration.cartesian.workspace import JointedWorkspace
 from calibration.errors import RigError, UnreachableError
 from calibration.geometry import Vector
 from calibration.messages import Message
@@ -21,15 +22,13 @@ Posture: TypeAlias = Mapping[str, float]
 """Degrees for each joint, by its servo's name."""
 
 
-class ServoKinematics:
-    swings = True
+class ServoKinematics(JointedWorkspace):
     arcs = True
 
     def __init__(self, servos: Servos) -> None:
+        super().__init__(servos.rest_mm)
         self.servos = servos
-        self.rest_mm: Vector = np.array(servos.rest_mm)
-        self.forward: Vector = np.array([1.0, 0.0, 0.0])
-        self._hand_mm = complex(servos.hand_mm, -servos.hand_drop_mm)
+        self._gripper_mm = complex(servos.hand_mm, -servos.hand_drop_mm)
         self._limits_deg = {name: servo.limits for name, servo in servos.fitted.items()}
 
     def slopes_deg(self, posture: Posture) -> tuple[float, float, float]:
@@ -41,10 +40,10 @@ class ServoKinematics:
 
     def outline_mm(self, posture: Posture) -> tuple[complex, complex, complex]:
         """The elbow, the wrist and the tool's point."""
-        upper_arm, forearm, hand = map(_turn, self.slopes_deg(posture))
+        upper_arm, forearm, gripper = map(_turn, self.slopes_deg(posture))
         elbow = self.servos.shoulder_height_mm * 1j + self.servos.upper_arm_mm * upper_arm
         wrist = elbow + self.servos.forearm_mm * forearm
-        return elbow, wrist, wrist + self._hand_mm * hand
+        return elbow, wrist, wrist + self._gripper_mm * gripper
 
     def point_mm(self, posture: Posture) -> Vector:
         tool = self.outline_mm(posture)[2]
@@ -56,7 +55,7 @@ class ServoKinematics:
         servos = self.servos
         x_mm, y_mm, z_mm = point_mm.tolist()
         wrist = complex(math.hypot(x_mm, y_mm), z_mm - servos.shoulder_height_mm)
-        wrist -= self._hand_mm * _turn(-servos.pitch_deg)
+        wrist -= self._gripper_mm * _turn(-servos.pitch_deg)
         cos_bend = (abs(wrist) ** 2 - servos.upper_arm_mm**2 - servos.forearm_mm**2) / (
             2 * servos.upper_arm_mm * servos.forearm_mm
         )
@@ -77,13 +76,6 @@ class ServoKinematics:
         if problem := self._past_limits(posture) or self.binding(posture):
             raise UnreachableError(problem)
         return posture
-
-    def problem_at(self, point_mm: Vector) -> str | None:
-        try:
-            self.posture(point_mm)
-        except UnreachableError as error:
-            return str(error)
-        return None
 
     def binding(self, posture: Posture) -> str | None:
         """How far a linkage lets the forearm slope depends on the upper arm's slope."""
@@ -124,14 +116,7 @@ def servo_kinematics(rig: Rig) -> ServoKinematics:
             )
         )
     kinematics = ServoKinematics(servos)
-    if problem := kinematics.problem_at(kinematics.rest_mm):
-        raise RigError(
-            Message(
-                "The arm cannot rest at {rest_mm}: {problem}. Correct rest_mm.",
-                rest_mm=servos.rest_mm,
-                problem=problem,
-            )
-        )
+    kinematics.check_rest()
     return kinematics
 
 

@@ -4,9 +4,14 @@ Points are millimetres in the arm's own right-handed frame, with z up. They plac
 midway between the lower edges of the fingertips, or the middle of a cup's or a magnet's face.
 """
 
+from abc import ABC, abstractmethod
 from typing import Protocol
 
+import numpy as np
+
+from calibration.errors import RigError, UnreachableError
 from calibration.geometry import Vector
+from calibration.messages import Message
 
 
 class Workspace(Protocol):
@@ -31,3 +36,36 @@ class Workspace(Protocol):
 
     def problem_at(self, point_mm: Vector) -> str | None:
         """Why the tool cannot be there, as a clause: "the elbow would pass its limit"."""
+
+
+class JointedWorkspace(ABC):
+    """The workspace of an arm on a turning base, which reaches wherever its joints can be solved."""
+
+    forward: Vector = np.array([1.0, 0.0, 0.0])
+    swings, arcs = True, False
+
+    def __init__(self, rest_mm: list[float]) -> None:
+        self.rest_mm: Vector = np.array(rest_mm)
+
+    @abstractmethod
+    def posture(self, point_mm: Vector) -> object:
+        """Gives the angles that put the tool at a point, or raises `UnreachableError`."""
+
+    def problem_at(self, point_mm: Vector) -> str | None:
+        """Says why the tool cannot be at a point, or gives None if it can."""
+        try:
+            self.posture(point_mm)
+        except UnreachableError as error:
+            return str(error)
+        return None
+
+    def check_rest(self) -> None:
+        """Raises unless the arm can reach the place where it rests."""
+        if problem := self.problem_at(self.rest_mm):
+            raise RigError(
+                Message(
+                    "The arm cannot rest at {rest_mm}: {problem}. Correct rest_mm.",
+                    rest_mm=self.rest_mm.tolist(),
+                    problem=problem,
+                )
+            )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, cast
 
 import numpy as np
@@ -32,8 +32,7 @@ class _Settings(Table):
 
 
 def plugin_driver(installed: InstalledPlugin) -> CartesianDriver:
-    def workspace(rig: Rig) -> _Workspace:
-        return _Workspace(installed, installed.load(), driver_settings(rig, _Settings).model_dump())
+    workspace = partial(_Workspace, installed)
 
     def connect(link: Link, clock: Clock, rig: Rig) -> CartesianArm:
         loaded = workspace(rig)
@@ -56,24 +55,13 @@ def _blaming(installed: InstalledPlugin, kind: type[Exception]) -> Iterator[None
         raise kind(installed.describe_failure(error)) from error
 
 
-@dataclass(frozen=True)
 class _Workspace:
-    installed: InstalledPlugin
-    plugin: Plugin
-    settings: dict[str, Any]
-    arcs = False
+    forward, arcs = np.array([1.0, 0.0, 0.0]), False
 
-    @property
-    def rest_mm(self) -> Vector:
-        return np.array(self.settings["rest_mm"])
-
-    @property
-    def forward(self) -> Vector:
-        return np.array([1.0, 0.0, 0.0])
-
-    @property
-    def swings(self) -> bool:
-        return self.plugin.swings
+    def __init__(self, installed: InstalledPlugin, rig: Rig) -> None:
+        self.installed, self.plugin = installed, cast(Plugin, installed.load())
+        self.settings = driver_settings(rig, _Settings).model_dump()
+        self.rest_mm, self.swings = np.array(self.settings["rest_mm"]), self.plugin.swings
 
     def problem_at(self, point_mm: Vector) -> str | None:
         with _blaming(self.installed, RigError):

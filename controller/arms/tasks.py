@@ -1,16 +1,23 @@
-"""What the drivers of stepper machines share: each command is a task that yields once a period."""
+"""What the drivers of GRBL, Marlin, the Dobot and the myCobot share.
+
+Each command is a task: a generator that yields whenever it must wait. `TaskArm.poll` resumes it
+once in every control period, so a driver reads as a plain sequence of steps and never blocks.
+"""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
 from calibration.cartesian.workspace import Workspace
 from calibration.geometry import Vector
-from calibration.messages import Message
+from calibration.messages import Message, sentences
 from controller.arms.cartesian_arm import CartesianState
 from controller.errors import DeviceError
 from firmware_protocol.clock import Clock
+from firmware_protocol.errors import LinkError
+from firmware_protocol.link import Link
 
 _Result = TypeVar("_Result")
 Task: TypeAlias = Generator[None, None, _Result]
@@ -34,6 +41,34 @@ class Timer:
         yield from self.until(lambda: False, duration_s)
 
 
+class Channel:
+    """Holds one conversation with a machine, and counts the replies that go astray."""
+
+    def __init__(self, link: Link, timer: Timer) -> None:
+        self.bad_exchanges = 0
+        self.unanswered = 0
+        """Requests since the machine last said anything."""
+        self._link, self._timer = link, timer
+
+    def _exchange(
+        self, frame: bytes, find_reply: Callable[[bytes], bytes | None], longest_s: float
+    ) -> Task[bytes | None]:
+        """Sends a frame, and waits until `find_reply` finds its reply in all that has come."""
+        self._link.discard_input()
+        self._link.write(frame)
+        self.unanswered += 1
+        received, deadline_s = b"", self._timer.now_s() + longest_s
+        while True:
+            yield
+            received += self._link.read(4096)
+            if (reply := find_reply(received)) is not None:
+                self.unanswered = 0
+                return reply
+            if self._timer.now_s() > deadline_s:
+                self.bad_exchanges += 1
+                return None
+
+
 def move_s(length_mm: float, speed_mm_s: float, ramp_mm_s2: float) -> float:
     """Gives the time that a straight move takes, from rest to rest."""
     peak_mm_s = min(speed_mm_s, math.sqrt(length_mm * ramp_mm_s2))
@@ -51,19 +86,38 @@ def along(by_mm: Vector, axis_limits: list[float]) -> float:
 
 
 class TaskArm(ABC):
-    """The position is lost from the start, since nothing tells whether the machine was homed."""
+    """Implements `CartesianArm` by running one task at a time.
+
+    The position is lost from the start, since nothing tells whether the machine was homed.
+    """
+
+    _channel: Channel
+    _homing_effect: str
+    """What homing does, in a sentence for whoever must clear the way."""
 
     def __init__(self, clock: Clock, workspace: Workspace) -> None:
         self.warnings: list[str] = []
         self._clock, self._timer, self._workspace = clock, Timer(clock), workspace
         self._task: Iterator[None] | None = None
+        self._watching: Iterator[None] | None = None
         self._doing = ""
         self._point_mm: Vector | None = None
         self._stop_input = False
         self._why_lost = ""
 
+    @property
+    def bad_exchanges(self) -> int:
+        return self._channel.bad_exchanges
+
+    @property
+    def start_up_effect(self) -> str:
+        return sentences(self._why_lost, self._homing_effect)
+
     def poll(self) -> CartesianState:
         self._listen()
+        self._watching = None if self._task else self._watching or self._keep_watch()
+        if self._watching:
+            next(self._watching, None)
         self._advance()
         return CartesianState(self._point_mm, self._task is not None, self._stop_input)
 
@@ -96,11 +150,18 @@ class TaskArm(ABC):
             self._begin("stopping", self._abort_homing())
 
     def relax(self) -> None:  # noqa: B027
-        """A stepper that is let go loses its position."""
+        """Does nothing, since a motor that is let go loses its position."""
+
+    def close(self) -> None:
+        with suppress(LinkError):
+            self.hold()
+
+    def _listen(self) -> None:  # noqa: B027
+        """Takes in whatever the machine has said unasked."""
 
     @abstractmethod
-    def _listen(self) -> None:
-        """Takes in what the machine has said, and keeps in touch with it."""
+    def _keep_watch(self) -> Iterator[None]:
+        """Keeps in touch with a machine that has nothing to do. A command ends it."""
 
     @abstractmethod
     def _home(self) -> Task[None]: ...
@@ -112,10 +173,16 @@ class TaskArm(ABC):
     def _work_tool(self, gap_mm: float, *, gripping: bool) -> Task[None]: ...
 
     @abstractmethod
-    def _brake(self) -> Task[None]: ...
+    def _stop(self) -> Task[Vector]:
+        """Cuts a move short, and gives the point where the tool came to rest."""
 
     @abstractmethod
     def _abort_homing(self) -> Task[None]: ...
+
+    def _brake(self) -> Task[None]:
+        stopped_mm = yield from self._stop()
+        if self._point_mm is not None:
+            self._point_mm = stopped_mm
 
     def _begin(self, doing: str, task: Iterator[None]) -> None:
         self._doing, self._task = doing, task
@@ -139,8 +206,8 @@ class TaskArm(ABC):
         except StopIteration:
             self._drop_task()
 
-    def _finish(self, task: Iterator[None], listen: Callable[[], object]) -> None:
-        """Waits for a task, as only connecting may."""
+    def _finish(self, task: Iterator[None], listen: Callable[[], object] = lambda: None) -> None:
+        """Runs a task to its end. Only connecting may block like this."""
         for _ in task:
             self._clock.sleep(_PERIOD_S)
             listen()

@@ -5,7 +5,6 @@ import pytest
 
 from controller.arms.dobot.alarms import alarm_in_words
 from firmware_protocol import dobot
-from firmware_protocol.dobot import ReplyParser
 
 SUCK = dobot.tool(jaws=False, pump=True, hold=True)
 OUR_REQUESTS = {
@@ -49,8 +48,7 @@ def test_requests_are_the_bytes_of_three_public_sdks(vectors):
 
 def test_replies_are_read_as_those_sdks_read_them(vectors):
     def data(request, name):
-        (reply,) = ReplyParser(request).feed(vectors[name])
-        return reply
+        return request.find_reply(vectors[name])
 
     assert dobot.pose_from(data(dobot.POSE, "pose")) == dobot.Pose(
         (200, -50.5, 12.25), 10, (-14.25, 30.5, 40, 24.25)
@@ -58,14 +56,14 @@ def test_replies_are_read_as_those_sdks_read_them(vectors):
     assert dobot.alarms_from(data(dobot.ALARMS, "alarms")) == {18, 68}
     assert dobot.index_from(data(SUCK, "queued_ack")) == 300
     assert dobot.index_from(data(dobot.PROGRESS, "current_index")) == 300
-    assert ReplyParser(dobot.PROGRESS).feed(vectors["queued_ack"] + bytes(dobot.PROGRESS)) == []
+    assert dobot.PROGRESS.find_reply(vectors["queued_ack"] + bytes(dobot.PROGRESS)) is None
 
 
 @pytest.mark.parametrize("control", [0x00, 0x01, 0x03, 0x43])
 def test_a_reply_need_not_repeat_the_control_byte(control):
     body = bytes([62, control, 7]) + bytes(7)
     frame = b"\xaa\xaa\x0a" + body + bytes([-sum(body) % 256])
-    assert ReplyParser(SUCK).feed(frame) == [body[2:]]
+    assert SUCK.find_reply(frame) == body[2:]
 
 
 def test_an_index_of_almost_two_to_the_64_is_no_index():
@@ -83,22 +81,19 @@ def test_every_alarm_has_words_and_its_number():
     assert all(f"0x{number:02X}" in alarm_in_words(number) for number in range(128))
 
 
-def test_frames_are_found_after_noise_however_they_are_split_with_headers_inside_them():
+def test_frames_are_found_after_noise_wherever_it_is_cut_and_with_headers_inside_them():
     rng = random.Random(3)
     for _ in range(1000):
         sent = [bytes(rng.choices(b"\xaa\xaa\x0a\x01", k=8)) for _ in range(3)]
         noise = bytes(rng.choices(b"\xaa\xaa\xaa\x0a\xf6\x00\xfa", k=rng.randrange(30)))
         stream = noise + progress_reply(bytes(8))[: rng.randrange(13)]
         stream += b"".join(map(progress_reply, sent))
-        parser, piece = ReplyParser(dobot.PROGRESS), rng.randrange(1, 40)
-        found = [
-            r for i in range(0, len(stream), piece) for r in parser.feed(stream[i : i + piece])
-        ]
-        assert found[-2:] == sent[-2:]
+        assert dobot.PROGRESS.find_reply(stream) == sent[-1]
+        assert dobot.PROGRESS.find_reply(stream[: -rng.randrange(1, 15)]) == sent[-2]
 
 
 def test_no_frame_with_one_byte_changed_or_missing_is_accepted():
     frame = progress_reply(bytes(range(1, 9)))
     for at, byte in enumerate(frame):
         for other in [b"", *(bytes([b]) for b in range(256) if b != byte)]:
-            assert ReplyParser(dobot.PROGRESS).feed(frame[:at] + other + frame[at + 1 :]) == []
+            assert dobot.PROGRESS.find_reply(frame[:at] + other + frame[at + 1 :]) is None

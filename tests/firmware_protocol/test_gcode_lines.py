@@ -7,7 +7,7 @@ import random
 import pytest
 
 from firmware_protocol import grbl, marlin
-from firmware_protocol.lines import LineSplitter, words
+from firmware_protocol.framing import LineParser, words
 from firmware_protocol.marlin import Notice
 
 GRBL = {
@@ -56,7 +56,7 @@ def test_numbered_lines_are_the_bytes_that_printrun_sent():
 def test_all_that_the_real_grbl_said_is_read_but_for_its_asides(shared):
     rows = (shared / "devices/vectors/grbl-transcript.txt").read_text().splitlines()
     said = [ast.literal_eval(row.split(maxsplit=2)[2]) for row in rows if ' < "' in row]
-    unread = {text[:4] for text in said if not grbl.MessageParser().feed(text.encode())}
+    unread = {text[:4] for text in said if not LineParser(grbl.read_message).feed(text.encode())}
     assert unread == {"\r\n", ">:er", "[VER", "[OPT", "[MSG"}
 
 
@@ -82,7 +82,9 @@ def test_messages_come_out_the_same_however_they_are_split_and_joined(codec, kno
     for _ in range(200):
         lines = rng.choices(list(known), k=5)
         stream = b"".join(line + rng.choice([b"\n", b"\r\n"]) for line in lines)
-        assert fed_in_pieces(codec.MessageParser(), stream, rng) == [known[line] for line in lines]
+        assert fed_in_pieces(LineParser(codec.read_message), stream, rng) == [
+            known[line] for line in lines
+        ]
 
 
 @CODECS
@@ -94,7 +96,7 @@ def test_the_line_after_any_damage_is_read(codec, known):
             at = rng.randrange(len(spoilt) + 1)
             spoilt[at : at + rng.randrange(3)] = rng.randbytes(rng.choice([0, 1, 1, 2, 600]))
         stream = bytes(spoilt) + b"\n" + good + b"\n"
-        assert fed_in_pieces(codec.MessageParser(), stream, rng)[-1] == known[good]
+        assert fed_in_pieces(LineParser(codec.read_message), stream, rng)[-1] == known[good]
 
 
 @CODECS
@@ -102,7 +104,10 @@ def test_no_line_with_a_byte_that_is_not_text_is_accepted(codec, known):
     for line in known:
         for at in range(len(line)):
             for byte in (b"\0", b"\x1b", b"\xb2"):
-                assert codec.MessageParser().feed(line[:at] + byte + line[at + 1 :] + b"\n") == []
+                assert (
+                    LineParser(codec.read_message).feed(line[:at] + byte + line[at + 1 :] + b"\n")
+                    == []
+                )
 
 
 @pytest.mark.parametrize(
@@ -120,15 +125,15 @@ def test_no_line_with_a_byte_that_is_not_text_is_accepted(codec, known):
     ],
 )
 def test_grbl_lines_that_are_nearly_right_are_dropped(line):
-    assert grbl.MessageParser().feed(line + b"\r\n") == []
+    assert LineParser(grbl.read_message).feed(line + b"\r\n") == []
 
 
 def test_a_mark_with_a_wrong_digit_and_the_wait_of_an_idle_printer_are_dropped():
-    assert marlin.MessageParser().feed(b"hanoi 31 81\nhanoi 3 31\nwait\nokay\n") == []
+    assert LineParser(marlin.read_message).feed(b"hanoi 31 81\nhanoi 3 31\nwait\nokay\n") == []
 
 
 def test_a_line_with_no_end_is_not_hoarded():
-    splitter = LineSplitter()
+    splitter = LineParser(str)
     for _ in range(2000):
         assert splitter.feed(b"x" * 4096) == []
     assert len(pickle.dumps(splitter)) < 4096

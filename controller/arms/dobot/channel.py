@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from calibration.messages import Message
 from controller.arms.dobot.alarms import AlarmError
-from controller.arms.tasks import Task, Timer
+from controller.arms.tasks import Channel, Task, Timer
 from controller.errors import DeviceError
 from firmware_protocol import dobot
-from firmware_protocol.dobot import Pose, ReplyParser, Request
+from firmware_protocol.dobot import Pose, Request
 from firmware_protocol.link import Link
 
 _REPLY_WAIT_S = 0.2
@@ -31,13 +31,11 @@ _USUAL = _Patience(0.5, 10)
 _HOMING = _Patience(5, 60, dobot.LIMITS)
 
 
-class DobotChannel:
+class DobotChannel(Channel):
     def __init__(self, link: Link, timer: Timer) -> None:
-        self.bad_exchanges = 0
+        super().__init__(link, timer)
         self.pose: Pose | None = None
         """The latest that was read."""
-        self._link, self._timer = link, timer
-        self._unanswered = 0
         self._progress = 0
         self._ignored: set[int] = set()
 
@@ -146,23 +144,13 @@ class DobotChannel:
                 return False
 
     def _ask_once(self, request: Request) -> Task[bytes | None]:
-        self._link.discard_input()
-        self._link.write(dobot.FILLER * (self._unanswered % 3 == 2) + bytes(request))
-        self._unanswered += 1
-        parser, deadline_s = ReplyParser(request), self._timer.now_s() + _REPLY_WAIT_S
-        while True:
-            yield
-            if replies := parser.feed(self._link.read(4096)):
-                self._unanswered = 0
-                return replies[-1]
-            if self._timer.now_s() > deadline_s:
-                break
-        self.bad_exchanges += 1
-        if self._unanswered > _MOST_UNANSWERED:
+        frame = dobot.FILLER * (self.unanswered % 3 == 2) + bytes(request)
+        reply = yield from self._exchange(frame, request.find_reply, _REPLY_WAIT_S)
+        if self.unanswered > _MOST_UNANSWERED:
             raise DeviceError(
                 Message(
                     "The Dobot does not answer. Check that it is switched on and its lamp is green, "
                     "and that the port is its own: name it with --port."
                 )
             )
-        return None
+        return reply

@@ -30,31 +30,24 @@ _NEAR_MM, _PUSHED_MM, _FITS_MM = 0.02, 1.0, 2.0
 _REFUSALS = range(0x10, 0x30)
 
 
-def workspace(rig: Rig) -> Reach:
+def dobot_reach(rig: Rig) -> Reach:
     if required(rig.tool, "tool").kind == "magnet":
         raise RigError(Message('A Dobot has no magnet. Set kind = "cup" or "jaws" in [tool].'))
     return Reach(required(rig.dobot, "dobot"))
 
 
 class DobotArm(TaskArm):
+    _channel: DobotChannel
+    _homing_effect = Message("The arm will rise, swing right round to one side, and come back.")
+
     def __init__(self, link: Link, clock: Clock, rig: Rig) -> None:
-        super().__init__(clock, workspace(rig))
+        super().__init__(clock, dobot_reach(rig))
         self._settings = required(rig.dobot, "dobot")
         self._jaws = required(rig.tool, "tool").kind == "jaws"
         self._channel = DobotChannel(link, self._timer)
         self._speed_mm_s = 0.0
         self._blowing = False
-        self._finish(self._greet(), lambda: None)
-        self._watch: Iterator[None] | None = None
-
-    @property
-    def bad_exchanges(self) -> int:
-        return self._channel.bad_exchanges
-
-    @property
-    def start_up_effect(self) -> str:
-        effect = Message("The arm will rise, swing right round to one side, and come back.")
-        return sentences(self._why_lost, effect)
+        self._finish(self._greet())
 
     def close(self) -> None:
         with suppress(LinkError):
@@ -90,26 +83,19 @@ class DobotArm(TaskArm):
                 )
             )
 
-    def _listen(self) -> None:
-        if self._task is not None:
-            self._watch = None
-            return
-        self._watch = self._watch or self._keep_watch()
-        try:
-            next(self._watch)
-        except AlarmError as alarm:
-            self._watch = None
-            self._lose(Message("The Dobot says that {alarm}.", alarm=alarm))
-
     def _keep_watch(self) -> Iterator[None]:
         while True:
             yield from self._timer.pause(_WATCH_S)
             now_mm = (yield from self._channel.read_pose()).point_mm
-            if self._point_mm is not None:
+            if self._point_mm is None:
+                continue
+            try:
                 yield from self._channel.check_alarms()
                 yield from self._channel.read_progress()
                 if math.dist(now_mm, self._point_mm) > _PUSHED_MM:
                     self._lose(Message("The arm has been moved by hand."))
+            except AlarmError as alarm:
+                self._lose(Message("The Dobot says that {alarm}.", alarm=alarm))
 
     def _advance(self) -> None:
         try:
@@ -168,14 +154,14 @@ class DobotArm(TaskArm):
                 self._point_mm = np.array(self._channel.pose.point_mm)
             yield
 
-    def _brake(self) -> Task[None]:
+    def _stop(self) -> Task[Vector]:
         yield from self._channel.restart_queue()
         yield from self._channel.check_alarms()
         while True:
             before_mm = yield from self._read_point_mm()
             self._point_mm = yield from self._read_point_mm()
             if math.dist(before_mm, self._point_mm) <= _NEAR_MM:
-                return
+                return self._point_mm
 
     def _read_point_mm(self) -> Task[Vector]:
         return np.array((yield from self._channel.read_pose()).point_mm)

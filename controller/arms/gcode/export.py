@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 
 from calibration.cartesian.commands import Command, Grip, LinearMove
-from calibration.messages import Message
 from calibration.rig.schema import Rig, required
 from controller.arms.gcode import settings
-from controller.errors import InputError
 from controller.puzzle import Move, State, format_state, peg_name
-from firmware_protocol.lines import words
+from firmware_protocol.framing import words
 
 _TO_REST_MM_S = 40.0
 _WARNING = (
@@ -24,14 +22,6 @@ def gcode_lines(
 ) -> Iterator[str]:
     """The commands must begin from rest, and end above the pegs."""
     model = required(rig.arm, "arm").model
-    if model not in ("grbl", "marlin"):
-        raise InputError(
-            Message(
-                "G-code is for a grbl or a marlin machine, and this rig's arm is {model}. "
-                "Leave out --gcode.",
-                model=model,
-            )
-        )
     # On GRBL the pegs are in machine coordinates, whatever work offset was last left in force.
     move_word = "G53 G1" if model == "grbl" else "G1"
     x, y, z = settings.settings(rig).rest_mm

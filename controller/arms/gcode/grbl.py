@@ -6,7 +6,6 @@ moves the machine then holds no coordinate but zero.
 """
 
 import math
-from contextlib import suppress
 
 import numpy as np
 
@@ -20,9 +19,8 @@ from controller.arms.tasks import Task, TaskArm, along, move_s
 from controller.errors import DeviceError
 from firmware_protocol import grbl
 from firmware_protocol.clock import Clock
-from firmware_protocol.errors import LinkError
+from firmware_protocol.framing import words
 from firmware_protocol.grbl import Alarm, Banner, Status
-from firmware_protocol.lines import words
 from firmware_protocol.link import Link
 
 _MODES = "G21 G90 G94 G1 F1"
@@ -42,6 +40,9 @@ _STOP_PINS = {"H", "R"}
 
 
 class GrblArm(TaskArm):
+    _channel: GrblChannel
+    _homing_effect = Message("The head will rise, then cross the table to its homing switches.")
+
     def __init__(self, link: Link, clock: Clock, rig: Rig) -> None:
         super().__init__(clock, gantry.workspace(rig))
         self._rig, self._settings = rig, gantry.settings(rig)
@@ -50,19 +51,6 @@ class GrblArm(TaskArm):
         self._finish(self._greet(), self._channel.listen)
         self._check_settings()
         self._near_mm = 1.5 / min(self._channel.per_axis(100)) + 0.01
-
-    @property
-    def bad_exchanges(self) -> int:
-        return self._channel.bad_exchanges
-
-    @property
-    def start_up_effect(self) -> str:
-        effect = Message("The head will rise, then cross the table to its homing switches.")
-        return sentences(self._why_lost, effect)
-
-    def close(self) -> None:
-        with suppress(LinkError):
-            self.hold()
 
     def _greet(self) -> Task[None]:
         channel = self._channel
@@ -123,12 +111,15 @@ class GrblArm(TaskArm):
                     self._lose(Message("GRBL has restarted."))
                 case Status():
                     self._note(message)
-        if self._task is None:
-            channel.ask_status_every(_WATCH_S)
         if self._doing != "homing" and channel.unanswered > _MOST_UNANSWERED:
             raise DeviceError(
                 Message("GRBL has stopped answering. Check its power and its USB cable.")
             )
+
+    def _keep_watch(self) -> Task[None]:
+        while True:
+            self._channel.ask_status_every(_WATCH_S)
+            yield
 
     def _alarmed(self, alarm: Alarm) -> None:
         if alarm.code == grbl.UNHOMED and self._point_mm is None:
@@ -187,7 +178,7 @@ class GrblArm(TaskArm):
             return  # It was cut short, and the position stays lost.
         self._doing = "moving"  # From here on silence is a fault, and a stop needs no reset.
         yield from channel.set_modes(_MODES)
-        self._found((yield from self._settled_mm()))
+        self._found((yield from self._stop()))
 
     def _abort_homing(self) -> Task[None]:
         yield from self._channel.reset()
@@ -217,7 +208,7 @@ class GrblArm(TaskArm):
                 break
             stopped_mm = yield from self._watch(end_mm, due_s)
             if stopped_mm is None:
-                start_mm = self._point_mm = yield from self._settled_mm()
+                start_mm = self._point_mm = yield from self._stop()
             elif self._part_way(start_mm, stopped_mm, end_mm):
                 self._point_mm = stopped_mm
                 self._stop_input = True  # The hold button cancels a jog, and leaves no other trace.
@@ -240,13 +231,8 @@ class GrblArm(TaskArm):
             before = status.position if status.state == "Idle" else None
         return None
 
-    def _brake(self) -> Task[None]:
-        stopped_mm = yield from self._settled_mm()
-        if self._point_mm is not None:
-            self._point_mm = stopped_mm
-
-    def _settled_mm(self) -> Task[Vector]:
-        """Where two idle reports running agree. One alone may be early, or have a wrong digit."""
+    def _stop(self) -> Task[Vector]:
+        """Waits until two idle reports agree. One alone may be early, or have a wrong digit."""
         channel, before = self._channel, None
         for _ in range(5 * ATTEMPTS):
             channel.write(grbl.CANCEL_JOG)  # Each time: it can be lost, or overtake its jog.

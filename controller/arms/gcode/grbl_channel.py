@@ -8,9 +8,10 @@ import numpy as np
 from calibration.geometry import Vector
 from calibration.messages import Message
 from controller.arms.gcode.grbl_messages import refusal
-from controller.arms.tasks import Task, Timer
+from controller.arms.tasks import Channel, Task, Timer
 from controller.errors import DeviceError
 from firmware_protocol import grbl
+from firmware_protocol.framing import LineParser
 from firmware_protocol.grbl import Alarm, Answer, Banner, Modes, Setting, Status
 from firmware_protocol.link import Link
 
@@ -23,17 +24,14 @@ _NEEDED_SETTINGS = {20, 22, 32} | {
 }
 
 
-class GrblChannel:
+class GrblChannel(Channel):
     def __init__(self, link: Link, timer: Timer) -> None:
+        super().__init__(link, timer)
         self.settings: dict[int, float] = {}
         self.status: Status | None = None
         self.banner: Banner | None = None
-        self.unanswered = 0
-        """Requests since it last said anything."""
-        self.bad_exchanges = 0
         self.write = link.write
-        self._link, self._timer = link, timer
-        self._parser = grbl.MessageParser()
+        self._parser = LineParser(grbl.read_message)
         self._asked_s = deque([-math.inf] * _REPORTS_PER_S, maxlen=_REPORTS_PER_S)
         self._answer: Answer | None = None
         self._modes: Modes | None = None

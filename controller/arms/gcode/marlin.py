@@ -5,20 +5,18 @@ pieces, just ahead of the head, and it is stopped by being fed no more.
 """
 
 import math
-from contextlib import suppress
 
 import numpy as np
 
 from calibration.geometry import Vector
-from calibration.messages import Message, sentences
+from calibration.messages import Message
 from calibration.rig.schema import Rig
 from controller.arms.gcode import settings
 from controller.arms.gcode.marlin_channel import MarlinChannel
 from controller.arms.tasks import Task, TaskArm, along
 from controller.errors import DeviceError
 from firmware_protocol.clock import Clock
-from firmware_protocol.errors import LinkError
-from firmware_protocol.lines import words
+from firmware_protocol.framing import words
 from firmware_protocol.link import Link
 from firmware_protocol.marlin import Notice
 
@@ -34,13 +32,21 @@ _ASSUMED_LIMITS = {
     204: {"T": 500.0},
 }
 """Those of a slow printer, for a build that does not tell its own."""
+_SILENT = Message("Marlin has stopped answering. Check its power and its USB cable.")
 
 
 class MarlinArm(TaskArm):
+    _channel: MarlinChannel
+
     def __init__(self, link: Link, clock: Clock, rig: Rig) -> None:
         super().__init__(clock, settings.workspace(rig))
         self._rig, self._settings = rig, settings.settings(rig)
         self._channel = MarlinChannel(link, self._timer)
+        self._homing_effect = Message(
+            "The head will rise {lift_mm:.0f} mm, cross the bed to its homing switches, and go "
+            "down to the bed there.",
+            lift_mm=settings.homing_lift_mm(rig),
+        )
         self._notices: list[Notice] = []
         self._finish(self._greet(), lambda: self._notices.extend(self._channel.listen()))
         if 203 not in self._channel.limits:
@@ -53,23 +59,6 @@ class MarlinArm(TaskArm):
                     speed_mm_s=z_mm_s,
                 )
             )
-
-    @property
-    def bad_exchanges(self) -> int:
-        return self._channel.bad_exchanges
-
-    @property
-    def start_up_effect(self) -> str:
-        effect = Message(
-            "The head will rise {lift_mm:.0f} mm, cross the bed to its homing switches, and go "
-            "down to the bed there.",
-            lift_mm=settings.homing_lift_mm(self._rig),
-        )
-        return sentences(self._why_lost, effect)
-
-    def close(self) -> None:
-        with suppress(LinkError):
-            self.hold()
 
     def _greet(self) -> Task[None]:
         # Opening the port restarts most boards, and their bootloader would take anything sent.
@@ -102,18 +91,19 @@ class MarlinArm(TaskArm):
             )
         # A build that never says `busy` is silent for as long as it homes.
         if channel.unanswered > _MOST_UNANSWERED * (10 if self._doing == "homing" else 1):
-            raise DeviceError(
-                Message("Marlin has stopped answering. Check its power and its USB cable.")
-            )
-        idle = self._task is None and channel.numbered and channel.caught_up
-        if idle and self._clock.now_s() - channel.written_s > _WATCH_S:
-            channel.send_mark()
+            raise DeviceError(_SILENT)
+
+    def _keep_watch(self) -> Task[None]:
+        channel = self._channel
+        while True:
+            is_due = self._clock.now_s() - channel.written_s > _WATCH_S
+            if is_due and channel.numbered and channel.caught_up:
+                channel.send_mark()
+            yield
 
     def _ready(self) -> Task[None]:
         if not (yield from self._channel.renumber(_GREETING_S / 2)):
-            raise DeviceError(
-                Message("Marlin has stopped answering. Check its power and its USB cable.")
-            )
+            raise DeviceError(_SILENT)
 
     def _home(self) -> Task[None]:
         yield from self._ready()
@@ -165,10 +155,8 @@ class MarlinArm(TaskArm):
                 self._point_mm = np.array([told[axis] for axis in "XYZ"])
         return (yield from self._settled_mm(end_mm))
 
-    def _brake(self) -> Task[None]:
-        stopped_mm = yield from self._settled_mm(self._point_mm)
-        if self._point_mm is not None:
-            self._point_mm = stopped_mm
+    def _stop(self) -> Task[Vector]:
+        return self._settled_mm(self._point_mm)
 
     def _settled_mm(self, expected_mm: Vector | None = None) -> Task[Vector]:
         """Once it is at rest. An unexpected position is believed only when given thrice running."""

@@ -7,8 +7,9 @@ a rejection, so it only sets the pace: work is known to be done when a mark sent
 import itertools
 import math
 
-from controller.arms.tasks import Task, Timer
+from controller.arms.tasks import Channel, Task, Timer
 from firmware_protocol import marlin
+from firmware_protocol.framing import LineParser
 from firmware_protocol.link import Link
 from firmware_protocol.marlin import Limits, Mark, Notice, Position, Resend, Unknown
 
@@ -19,20 +20,17 @@ _REPLY_WAIT_S = 0.15
 _BUSY_WAIT_S = 2.5
 
 
-class MarlinChannel:
+class MarlinChannel(Channel):
     def __init__(self, link: Link, timer: Timer) -> None:
+        super().__init__(link, timer)
         self.numbered = False
         """The board expects the number that we shall send next."""
         self.position: Position | None = None
         self.limits: dict[int, dict[str, float]] = {}
         self.unknown: set[str] = set()
         """Commands of ours that this build lacks."""
-        self.bad_exchanges = 0
-        self.unanswered = 0
-        """Lines written since it last said anything."""
         self.written_s = -math.inf
-        self._link, self._timer = link, timer
-        self._parser = marlin.MessageParser()
+        self._parser = LineParser(marlin.read_message)
         self._lines: dict[int, str] = {}
         self._newest = self._written = _FIRST_NUMBER
         self._ok_due_s: float | None = None

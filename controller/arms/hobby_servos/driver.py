@@ -12,7 +12,7 @@ from calibration.cartesian.hobby_servo_kinematics import servo_kinematics
 from calibration.geometry import Vector
 from calibration.messages import Message
 from calibration.rig.schema import Rig, required
-from controller.arms.cartesian_arm import CartesianDriver, CartesianState
+from controller.arms.cartesian_arm import CartesianState
 from controller.arms.hobby_servos import segments
 from controller.arms.hobby_servos.board import Segment, ServoBoard
 from controller.arms.hobby_servos.segments import Timed
@@ -20,7 +20,7 @@ from controller.errors import DeviceError
 from firmware_protocol.clock import Clock
 from firmware_protocol.errors import LinkError
 from firmware_protocol.link import Link
-from firmware_protocol.register_map import BAUD, State
+from firmware_protocol.register_map import State
 
 _SETTLING_MS = 160
 _JAW_SETTLING_MS = 200
@@ -143,6 +143,3 @@ class ServoArm:
         self._goal_mm = None
         if not self._board.stopped:
             again()  # The board held because this program stalled.
-
-
-SERVO_DRIVER = CartesianDriver(servo_kinematics, lambda rig: BAUD, ServoArm)

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.geometry import Vector
 from calibration.messages import Message
-from controller.arms.tasks import Task, Timer
+from controller.arms.tasks import Channel, Task, Timer
 from controller.errors import DeviceError
 from firmware_protocol import mycobot
 from firmware_protocol.link import Link
@@ -31,12 +31,9 @@ class Pose:
     """Of the tool, from straight down."""
 
 
-class MyCobotChannel:
+class MyCobotChannel(Channel):
     def __init__(self, link: Link, timer: Timer, flange_to_tool_mm: float) -> None:
-        self.bad_exchanges = 0
-        self.unanswered = 0
-        """Questions since it last answered one."""
-        self._link, self._timer = link, timer
+        super().__init__(link, timer)
         self._flange_to_tool_mm = flange_to_tool_mm
 
     def tell(self, *requests: Request) -> Task[None]:
@@ -74,19 +71,9 @@ class MyCobotChannel:
 
     def _ask(self, request: Request) -> Task[bytes]:
         while self.unanswered < _MOST_UNANSWERED:
-            self._link.discard_input()
-            self._link.write(bytes(request))
-            self.unanswered += 1
-            received, deadline_s = b"", self._timer.now_s() + _REPLY_WAIT_S
-            while True:
-                yield
-                received += self._link.read(4096)
-                if (data := mycobot.find_reply(request, received)) is not None:
-                    self.unanswered = 0
-                    return data
-                if self._timer.now_s() > deadline_s:
-                    break
-            self.bad_exchanges += 1
+            data = yield from self._exchange(bytes(request), request.find_reply, _REPLY_WAIT_S)
+            if data is not None:
+                return data
         raise DeviceError(
             Message(
                 "The myCobot does not answer. Switch it on, and on the screen in its base choose "

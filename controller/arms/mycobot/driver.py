@@ -14,9 +14,8 @@ from contextlib import suppress
 import numpy as np
 
 from calibration.geometry import Vector
-from calibration.messages import Message, sentences
+from calibration.messages import Message
 from calibration.rig.schema import Rig, required
-from controller.arms.cartesian_arm import CartesianDriver
 from controller.arms.mycobot.channel import MyCobotChannel, Pose
 from controller.arms.mycobot.reach import mycobot_reach
 from controller.arms.tasks import Task, TaskArm
@@ -39,6 +38,9 @@ _POWER_ON_S = 1.0
 
 
 class MyCobotArm(TaskArm):
+    _channel: MyCobotChannel
+    _homing_effect = Message("The arm will switch its motors on, rise, and swing to its rest pose.")
+
     def __init__(self, link: Link, clock: Clock, rig: Rig) -> None:
         self._reach = mycobot_reach(rig)
         super().__init__(clock, self._reach)
@@ -46,17 +48,7 @@ class MyCobotArm(TaskArm):
         self._channel = MyCobotChannel(link, self._timer, self._settings.flange_to_tool_mm)
         self._error_mm = np.zeros(3)
         """From where the tool was last sent to where the arm then read."""
-        self._watch: Iterator[None] | None = None
-        self._finish(self._greet(), lambda: None)
-
-    @property
-    def bad_exchanges(self) -> int:
-        return self._channel.bad_exchanges
-
-    @property
-    def start_up_effect(self) -> str:
-        effect = Message("The arm will switch its motors on, rise, and swing to its rest pose.")
-        return sentences(self._why_lost, effect)
+        self._finish(self._greet())
 
     def close(self) -> None:
         if self._doing in ("moving", "homing", "stopping"):
@@ -77,11 +69,6 @@ class MyCobotArm(TaskArm):
         if self._point_mm is not None and self._channel.unanswered > _UNANSWERED_IN_A_RESTART:
             self._channel.stop_at_once()
             self._lose(Message("The myCobot fell silent, as it does when it restarts."))
-        if self._task is not None:
-            self._watch = None
-            return
-        self._watch = self._watch or self._keep_watch()
-        next(self._watch)
 
     def _keep_watch(self) -> Iterator[None]:
         strays = 0
@@ -113,7 +100,7 @@ class MyCobotArm(TaskArm):
             if not (yield from self._rise_clear()):
                 continue
             yield from channel.tell(
-                mycobot.move_joints(self._reach.joints_deg(rest_mm), _START_UP_PERCENT)
+                mycobot.move_joints(self._reach.posture(rest_mm), _START_UP_PERCENT)
             )
             pose = yield from self._settled_pose()
             if (
@@ -188,10 +175,8 @@ class MyCobotArm(TaskArm):
             yield from self._channel.tell(mycobot.CLEAR_ERROR)
         yield from self._check_servos()
 
-    def _brake(self) -> Task[None]:
-        pose = yield from self._halt()
-        if self._point_mm is not None:
-            self._point_mm = pose.tool_mm - self._error_mm
+    def _stop(self) -> Task[Vector]:
+        return (yield from self._halt()).tool_mm - self._error_mm
 
     def _halt(self) -> Task[Pose]:
         """Stops the arm, and again until it is still, since a stop can be lost."""
@@ -246,8 +231,3 @@ class MyCobotArm(TaskArm):
 
 def _wrapped(angle_deg: float) -> float:
     return (angle_deg + 180) % 360 - 180
-
-
-MYCOBOT_DRIVER = CartesianDriver(
-    mycobot_reach, lambda rig: mycobot_reach(rig).settings.baud, MyCobotArm
-)

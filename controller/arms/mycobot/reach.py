@@ -1,13 +1,12 @@
 """A myCobot 280's settings, and where it can put a tool that points straight down."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
-from calibration.errors import RigError, UnreachableError
+from calibration.cartesian.workspace import JointedWorkspace
+from calibration.errors import UnreachableError
 from calibration.geometry import Vector
 from calibration.messages import Message
 from calibration.rig.schema import Rig, required
@@ -37,32 +36,16 @@ class MyCobotSettings(Table):
     tool_wait_s: Annotated[float, Field(ge=0, le=10)] = 0.6
 
 
-@dataclass(frozen=True)
-class MyCobotReach:
-    settings: MyCobotSettings
-    swings = True
-    arcs = False
-
-    @property
-    def rest_mm(self) -> Vector:
-        return np.array(self.settings.rest_mm)
-
-    @property
-    def forward(self) -> Vector:
-        return np.array([1.0, 0.0, 0.0])
-
-    def problem_at(self, point_mm: Vector) -> str | None:
-        try:
-            self.joints_deg(point_mm)
-        except UnreachableError as error:
-            return str(error)
-        return None
+class MyCobotReach(JointedWorkspace):
+    def __init__(self, settings: MyCobotSettings) -> None:
+        super().__init__(settings.rest_mm)
+        self.settings, self.baud = settings, settings.baud
 
     def heading_deg(self, point_mm: Vector) -> float:
         """Gives the flange's rz for a tool that swings with the arm, not yet wrapped to a turn."""
         return math.degrees(math.atan2(point_mm[1], point_mm[0])) - 90 + self.settings.turn_deg
 
-    def joints_deg(self, point_mm: Vector) -> list[float]:
+    def posture(self, point_mm: Vector) -> list[float]:
         """Gives the angles, with the elbow up, that put the tool there."""
         x_mm, y_mm, z_mm = point_mm.tolist()
         if (radius_mm := math.hypot(x_mm, y_mm)) < math.hypot(_WRIST_ASIDE_MM, _WRIST_OUT_MM):
@@ -104,12 +87,5 @@ def mycobot_reach(rig: Rig) -> MyCobotReach:
     """Raises unless the rig's settings are sound, and the arm can reach its place of rest."""
     required(rig.tool, "tool")
     reach = MyCobotReach(driver_settings(rig, MyCobotSettings))
-    if problem := reach.problem_at(reach.rest_mm):
-        raise RigError(
-            Message(
-                "The arm cannot rest at {rest_mm}: {problem}. Correct rest_mm.",
-                rest_mm=reach.settings.rest_mm,
-                problem=problem,
-            )
-        )
+    reach.check_rest()
     return reach

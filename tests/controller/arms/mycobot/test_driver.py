@@ -124,14 +124,14 @@ def test_the_recorded_vectors_are_ours(shared):
     assert all(ours[v["call"], str(v["args"])].hex(" ") == v["request"] for v in common)
     (read,) = (vector for vector in vectors if vector["call"] == "get_coords")
     received = b"\xfe\xfe\x0e" + bytes.fromhex(read["fake_reply"]) + b"\xfe\xfe\x0e\x23\x00"
-    assert mycobot.pose_from(mycobot.find_reply(mycobot.READ_POSE, received)) == read["sdk_decoded"]
+    assert mycobot.pose_from(mycobot.READ_POSE.find_reply(received)) == read["sdk_decoded"]
 
 
 def test_our_angles_put_the_emulated_flange_where_we_mean():
     assert pose_of(np.zeros(6)) == pytest.approx([45.6, -63.4, 412.67, -90, 0, -90], abs=0.01)
     reach = mycobot_reach(preset("mycobot", driver={"turn_deg": 45}))
     for point_mm in np.random.default_rng(0).uniform((140, -120, 10), (210, 120, 80), (30, 3)):
-        x, y, z, rx, ry, rz = pose_of(np.array(reach.joints_deg(point_mm)))
+        x, y, z, rx, ry, rz = pose_of(np.array(reach.posture(point_mm)))
         wanted = [*point_mm + np.array([0, 0, 70]), 180, 0, reach.heading_deg(point_mm)]
         assert [x, y, z, abs(rx), ry, rz] == pytest.approx(wanted, abs=0.01)
 

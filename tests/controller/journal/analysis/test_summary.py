@@ -62,7 +62,9 @@ def test_a_spell_that_crosses_midnight_is_shared_between_the_days(path):
         today.spend(3 * HOUR_S, Phase.STOPPED, "door")
         today.spend(HOUR_S, "playing")
     downtimes = [account(path, date(2027, 3, number)).downtime() for number in (1, 2)]
-    assert downtimes == [[("The door was opened", [hours * HOUR_S])] for hours in (1, 2)]
+    assert downtimes == [
+        [("The door was opened, which stopped the arm.", [hours * HOUR_S])] for hours in (1, 2)
+    ]
     assert str(account(path).period) == "2027-03-01 to 2027-03-02"
 
 

@@ -23,7 +23,7 @@ def main(seed=7):
     expect.set_options(timeout=PATIENCE_MS)
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         rig_file = calibrated_rig(scenario(seed=seed), Path(folder) / "rig.toml")
-        with exhibit_for_a_crowd(rig_file, seed) as (venue, running):
+        with exhibit_for_a_crowd(rig_file, seed, in_real_time=True) as (venue, running):
             size, errors = {"width": 390, "height": 720}, []
             pages = [browser.new_page(viewport=size, reduced_motion="reduce") for _ in range(3)]
             for page in pages:

@@ -1,6 +1,7 @@
 import runpy
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -13,7 +14,7 @@ from controller.puzzle import PuzzleError
 from controller.robot import Robot
 from controller.simulation.station import playing_world, station_in
 from tests.controller.web.viewer import Viewer
-from tests.support.commands import hanoi, json_lines, sim_process
+from tests.support.commands import hanoi, json_lines
 from tests.support.games import scenario
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -118,15 +119,24 @@ def test_the_page_shows_the_robot_and_its_stop_is_obeyed_between_moves(truth):
     assert not robot._control._thread.is_alive()
 
 
-def test_the_real_arm_refuses_a_bad_list_unmoved_and_then_obeys_a_script(tmp_path):
+def test_the_real_arm_refuses_a_bad_list_unmoved_and_then_obeys_a_script(
+    taught_rig, tmp_path, mocker
+):
+    world = playing_world(scenario(seed=1), lambda event: None)
+
+    def connect(rig_file, *overrides):
+        return replace(station_in(world, rig_file), stand_ins=None)
+
+    for module in ("controller.station.real", "controller.robot.robot"):
+        mocker.patch(f"{module}.real_station", connect)
+    taught_rig.save()
     (tmp_path / "moves").write_text("A B\nA B")
-    with sim_process(tmp_path, "--seed", 7, "--disks", 2) as sim:
-        refused = hanoi("run", "--rig", sim.rig, "--moves", tmp_path / "moves", "--json")
-        assert refused.status == 2
-        assert {event["event"] for event in json_lines(refused.out)} <= {"warning"}
-        with Robot.open(sim.rig, pace="fast") as robot:
-            robot.move("A", "B")
-        assert sim.do("state") == {"state": [[2], [1], []]}
+    refused = hanoi("run", "--rig", taught_rig.path, "--moves", tmp_path / "moves", "--json")
+    assert refused.status == 2
+    assert {event["event"] for event in json_lines(refused.out)} <= {"warning"}
+    with Robot.open(taught_rig.path, pace="fast") as robot:
+        robot.move("A", "B")
+    assert world.now.state == ((3, 2), (1,), ())
 
 
 @pytest.mark.parametrize(

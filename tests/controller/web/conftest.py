@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
+from controller.web.live import feed
 from tests.controller.web.stages import FakeStage, chromium, serving
 
 PATIENCE_MS = 60_000
@@ -16,7 +17,8 @@ def browser(system_tool):
 
 
 @pytest.fixture
-def servers():
+def servers(monkeypatch):
+    monkeypatch.setattr(feed, "_PICTURE_PERIOD_S", 0.4)  # Pictures cost both ends the most.
     with ExitStack() as running:
         yield running
 
@@ -31,6 +33,7 @@ def open_page(browser, servers):
 
     def opened(url, view="", size=(1280, 720), language="en", **options):
         viewport = dict(zip(("width", "height"), size, strict=True))
+        options.setdefault("reduced_motion", "reduce")
         page = browser.new_page(viewport=viewport, locale=language, **options)
         pages.append(page)
         page.set_default_timeout(PATIENCE_MS)

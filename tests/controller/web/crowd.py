@@ -10,9 +10,9 @@ from controller.motion.pace import Pace
 from controller.puzzle.position import moved
 from controller.puzzle.rules import legal_moves
 from controller.show import turns, visitor_games
-from controller.show.status import Phase
+from controller.show.status import Mode, Phase
 from controller.web.live.feed import Feed
-from tests.controller.web.exhibitions import TaughtVenue, exhibiting
+from tests.controller.web.exhibitions import SteppedVenue, TaughtVenue, exhibiting
 from tests.support.games import scenario
 
 TAP_AT_RANDOM = """(seed) => {
@@ -27,7 +27,7 @@ TAP_AT_RANDOM = """(seed) => {
     ["sim/move", pegs()],
   ]);
   window.taps = 0;
-  window.tapping = setInterval(() => {
+  window.tap = () => {
     const [luck, isWatching] = [random(), document.querySelector(".place")];
     const isChoosing = document.querySelector(".cards");
     window.taps += 1;
@@ -43,15 +43,18 @@ TAP_AT_RANDOM = """(seed) => {
     const buttons = ".controls button:enabled:not(.list-button)";
     const targets = document.querySelectorAll(isButton ? buttons : ".peg");
     pick(targets)?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-  }, 50);
+  };
 }"""
 PATIENCE_MS = 400_000
 
 
 @contextmanager
-def exhibit_for_a_crowd(rig_file, seed):
+def exhibit_for_a_crowd(rig_file, seed, *, in_real_time):
     """Draws no picture, and hurries no careful visitor, so that a slow computer changes nothing."""
-    venue = TaughtVenue(scenario(seed=seed, speed=3.0), rig_file)
+    if in_real_time:
+        venue = TaughtVenue(scenario(seed=seed, speed=3.0), rig_file)
+    else:
+        venue = SteppedVenue(scenario(seed=seed), rig_file)
     with (
         patch.object(Feed, "_photograph", return_value=None),
         patch.object(visitor_games, "ABANDONED_AFTER_S", 900),
@@ -70,7 +73,19 @@ class Crowd:
         self.careful_games = 0
 
     def unleash(self):
+        """In real time it taps twenty times a second. Otherwise it taps while `_until` waits."""
         self.restless.evaluate(TAP_AT_RANDOM, 1000 + self._seed)
+        if not self._running.stepped:
+            self.restless.evaluate("window.tapping = setInterval(tap, 50)")
+
+    def _until(self, holds):
+        while (stepped := self._running.stepped) and not holds(self._running.exhibition.status):
+            self.restless.evaluate("for (let count = 0; count < 6; count++) tap()")
+            end_s = stepped.clock.now_s() + 2
+            self._running.until(
+                lambda now, end_s=end_s: holds(now) or stepped.clock.now_s() > end_s
+            )
+        self._running.until(holds, longest_s=PATIENCE_MS / 1000)
 
     def ask_for_a_turn(self, page):
         """Joins the queue. Being alone, that gives the turn at once."""
@@ -80,10 +95,14 @@ class Crowd:
     def play_with_care(self, page):
         """Makes two moves, the second while the arm is busy, and checks that those are all."""
         running = self._running
+        you = page.evaluate("import('./parts/live.js').then(({ live }) => live.status.you)")
+        self._until(lambda status: status.turn.player == you and status.mode is Mode.ATTRACT)
         offer = page.get_by_text("It is your turn").or_(page.get_by_text("Choose within")).first
         expect(offer).to_be_visible(timeout=PATIENCE_MS)
         page.get_by_role("button", name="This position").click()
-        page.get_by_role("button", name="Steer the arm").click()
+        with page.expect_response("**/play/begin"):
+            page.get_by_role("button", name="Steer the arm").click()
+        self._until(lambda status: status.phase is Phase.CHOOSING)
         expect(page.locator(".narration h2")).to_have_text("Your move", timeout=PATIENCE_MS)
         self.restless.evaluate("window.isOthersGame = true")
         state, since = running.exhibition.controls.stacks, len(self._venue.truth)
@@ -91,21 +110,23 @@ class Crowd:
         for _ in range(2):
             # The largest disk stays, so that the game cannot be won.
             move = self._rng.choice([m for m in legal_moves(state) if m.disk != 3])
-            for peg in move[1:]:
-                page.get_by_role("button", name=f"Peg {'ABC'[peg]}").dispatch_event("click")
+            with page.expect_response("**/play/tap"):
+                for peg in move[1:]:
+                    page.get_by_role("button", name=f"Peg {'ABC'[peg]}").dispatch_event("click")
+            self._until(lambda status: status.move or status.game.moves)
             states.append(state := moved(state, move))
             is_counted = page.locator(".figure .number").first.filter(has_not_text="0")
             expect(page.get_by_text("goes from").or_(is_counted).first).to_be_visible()
-        running.until(lambda status: (status.phase, status.game.moves) == (Phase.CHOOSING, 2))
+        self._until(lambda status: (status.phase, status.game.moves) == (Phase.CHOOSING, 2))
         assert self._positions(since) == states
         assert running.exhibition.status.hint is None
         self._check_drawings()
         other = next(each for each in self.careful if each is not page)
         expect(other.locator(".narration h2")).to_have_text("A visitor is playing")
         self.restless.evaluate("window.isOthersGame = false")
-        player = running.exhibition.status.turn.player
-        page.get_by_role("button", name="End game").click()
-        running.until(lambda status: status.turn.player != player)
+        with page.expect_response("**/play/begin"):
+            page.get_by_role("button", name="End game").click()
+        self._until(lambda status: status.turn.player != you)
         self.careful_games += 1
 
     def settle(self):

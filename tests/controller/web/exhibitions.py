@@ -43,10 +43,38 @@ class TaughtVenue(SimulatedSource):
 
 
 @dataclass
+class SteppedVenue(TaughtVenue):
+    """Its simulated time passes only while a test waits, so a slow browser changes nothing."""
+
+    def __post_init__(self):
+        self.is_waiting = threading.Event()
+        self.is_over = lambda: False
+
+    def open_station(self):
+        station = super().open_station()
+        sleep, self.clock = station.clock.sleep, station.clock
+
+        def sleep_if_waited_for(duration_s):
+            if self.is_waiting.is_set() and self.is_over():
+                self.is_waiting.clear()
+            self.is_waiting.wait()
+            sleep(duration_s)
+
+        station.clock.sleep = sleep_if_waited_for
+        return station
+
+    def run_until(self, is_over):
+        """Lets time pass, until `is_over` is true between two ticks."""
+        self.is_over = is_over
+        self.is_waiting.set()
+
+
+@dataclass
 class Running:
     exhibition: Exhibition
     url: str
     http: httpx.Client
+    stepped: SteppedVenue | None
     ended: threading.Event = field(default_factory=threading.Event)
 
     def post(self, path, **body):
@@ -59,16 +87,22 @@ class Running:
         page.reload()
 
     def until(self, holds, longest_s=180):
-        deadline_s = time.monotonic() + longest_s
-        while not holds(status := self.exhibition.status):
-            assert time.monotonic() < deadline_s, status
+        """Waits until the status satisfies `holds`. The limit is only against hanging."""
+        deadline_s, stepped = time.monotonic() + longest_s, self.stepped
+        if stepped:
+            stepped.run_until(lambda: holds(self.exhibition.status))
+        while (
+            stepped.is_waiting.is_set() if stepped else not holds(status := self.exhibition.status)
+        ):
+            assert time.monotonic() < deadline_s, self.exhibition.status
             assert not self.ended.wait(0.02), "the control thread has ended"
-        return status
+        return self.exhibition.status if stepped else status
 
 
 @contextmanager
 def exhibiting(venue, **options):
     exhibition = Exhibition(venue, print, **options)
+    stepped = venue if isinstance(venue, SteppedVenue) else None
     with Address("127.0.0.1", 0).listen() as listener, ThreadPoolExecutor(1) as control:
         url = url_of(listener)
         with (
@@ -76,13 +110,15 @@ def exhibiting(venue, **options):
             httpx.Client(base_url=f"{url}api/", trust_env=False, timeout=60) as http,
         ):
             http.cookies[VISITOR_COOKIE] = "the-test"
-            running = Running(exhibition, url, http)
+            running = Running(exhibition, url, http, stepped)
             playing = control.submit(exhibition.run)
             playing.add_done_callback(lambda _: running.ended.set())
             try:
                 yield running
             finally:
                 exhibition.close()
+                if stepped:
+                    stepped.run_until(lambda: False)
                 playing.result()
 
 

@@ -22,6 +22,16 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# Each page would otherwise start an address bar and a spare renderer, which doubles its cost.
+# Only the last list of features counts, so this one repeats those of Playwright's that use a network.
+FRUGAL = [
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
+    "SpareRendererForSitePerProcess,RenderDocument,BackForwardCache,PaintHolding,"
+    "MediaRouter,DialMediaRouteProvider,GlobalMediaControls,OptimizationHints,Translate,HttpsUpgrades",
+    "--enable-features=NetworkServiceInProcess2",
+    "--disable-site-isolation-trials",
+    "--disable-software-rasterizer",
+]
 
 
 class FakeControls:
@@ -96,4 +106,4 @@ def serving(stage, *routers, gate=None, port=0, listening_on="localhost"):
 @contextmanager
 def chromium(path="/usr/bin/chromium"):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE + FRUGAL)

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import httpx
 import pytest
@@ -85,28 +86,25 @@ def test_only_these_changes_are_open_to_visitors(client):
     }
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
+def test_every_route_refuses_another_site_even_when_unlocked(client, exhibition):
+    assert client.post("/api/first-pin", json={"pin": "2718"}).is_success
+    foreign = [
         {"origin": "http://other.test"},
         {"origin": "http://127.0.0.1:9999"},
         {"origin": "null"},
         {"origin": "http://other.test:8765", "host": "other.test:8765"},
-    ],
-)
-def test_every_route_refuses_another_site_even_when_unlocked(client, exhibition, headers):
-    assert client.post("/api/first-pin", json={"pin": "2718"}).is_success
-    for method, path, _ in routes(client):
+    ]
+    for headers, (method, path, _) in product(foreign, routes(client)):
         answer = client.request(method, path, json={}, headers=headers)
-        assert (path, answer.status_code) == (path, 403)
+        assert (headers, path, answer.status_code) == (headers, path, 403)
         assert answer.json()["code"].startswith("foreign-")
     assert not exhibition.stop.pressed
     assert client.get("/api/operator/notices", headers={"origin": HERE}).is_success
 
 
-@pytest.mark.parametrize(
-    ("host", "on_loopback", "on_network"),
-    [
+def test_the_host_must_be_ours(exhibition):
+    clients = [client_for(exhibition, listening_on) for listening_on in ("127.0.0.1", "hall.test")]
+    for host, on_loopback, on_network in [
         ("localhost:1234", True, True),
         ("[::1]:8765", True, True),
         ("192.0.2.7:8765", False, True),
@@ -114,12 +112,9 @@ def test_every_route_refuses_another_site_even_when_unlocked(client, exhibition,
         ("localhost.other.test", False, False),
         ("127.0.0.1.other.test", False, False),
         ("", False, False),
-    ],
-)
-def test_the_host_must_be_ours(exhibition, host, on_loopback, on_network):
-    for listening_on, is_served in (("127.0.0.1", on_loopback), ("hall.test", on_network)):
-        answer = client_for(exhibition, listening_on).get("/api/status", headers={"host": host})
-        assert answer.is_success == is_served
+    ]:
+        answers = [client.get("/api/status", headers={"host": host}) for client in clients]
+        assert [answer.is_success for answer in answers] == [on_loopback, on_network], host
 
 
 def test_the_first_pin_is_not_set_from_afar(exhibition, client):
@@ -152,9 +147,8 @@ def test_each_client_has_its_own_allowance_which_refills():
     assert [allowance.take(client) for client in "aaa"] == [True, True, False]
 
 
-@pytest.mark.parametrize(
-    ("path", "body", "status"),
-    [
+def test_a_bad_request_is_refused_with_a_reason(client):
+    for path, body, status in [
         ("play/tap", '{"source": NaN, "target": 1}', 422),
         ("play/tap", '{"source": -1, "target": 1}', 422),
         ("play/tap", "[", 422),
@@ -163,12 +157,11 @@ def test_each_client_has_its_own_allowance_which_refills():
         ("play/begin", '{"mode": "turns"}', 403),
         ("sim/fault", '{"name": "drop"}', 404),
         ("first-pin", '{"pin": "12"}', 400),
-    ],
-)
-def test_a_bad_request_is_refused_with_a_reason(client, path, body, status):
-    answer = client.post(f"/api/{path}", content=body, headers={"content-type": "application/json"})
-    assert answer.status_code == status
-    assert isinstance(answer.json()["detail"], str)
+    ]:
+        headers = {"content-type": "application/json"}
+        answer = client.post(f"/api/{path}", content=body, headers=headers)
+        assert (body, answer.status_code) == (body, status)
+        assert isinstance(answer.json()["detail"], str)
 
 
 def test_three_routes_are_public_and_the_rest_are_the_pages_own(client):

@@ -21,8 +21,9 @@ from tests.controller.web.viewer import Viewer
 
 
 def test_three_visitors_at_once_and_one_taps_at_random(taught_rig, open_page, servers):
-    venue, running = servers.enter_context(exhibit_for_a_crowd(taught_rig, seed=1))
-    pages = [open_page(running.url, "play", (390, 720), reduced_motion="reduce") for _ in range(3)]
+    venue, running = servers.enter_context(exhibit_for_a_crowd(taught_rig, 1, in_real_time=False))
+    running.until(lambda status: status.phase is Phase.PLAYING)
+    pages = [open_page(running.url, "play", (390, 720)) for _ in range(3)]
     crowd = Crowd(venue, running, pages, seed=1)
     for page in pages:
         expect(page.locator(".board")).to_be_visible()
@@ -71,7 +72,7 @@ def test_the_words_for_a_dead_end_and_for_the_arms_finish(visit):
     stage = FakeStage()
     game = Game(1, Rules.QUOTA, moves=3, shortest=6, can_undo=True)
     stage.set(phase=Phase.CHOOSING, mode=Mode.TAP, game=game)
-    page = visit(stage=stage, view="play", reduced_motion="reduce")
+    page = visit(stage=stage, view="play")
     expect(page.locator(".narration")).to_contain_text("Press Undo")
     page.get_by_role("button", name="Peg A").click()
     expect(page.locator(".peg.lit")).to_have_count(1)

@@ -51,7 +51,7 @@ def shows(page, state):
 
 
 def test_program_stack_tree_and_disks_keep_in_step(visit):
-    page = visit(lesson_routes.router, view="lesson")
+    page = visit(lesson_routes.router, view="lesson", reduced_motion="no-preference")
     expect(page.locator(".sum")).to_have_text("7 = 3 + 1 + 3")
     press(page, "Step")
     lit = page.locator(".listing [aria-current=true]")
@@ -81,7 +81,7 @@ def test_program_stack_tree_and_disks_keep_in_step(visit):
 def test_the_other_chapters(visit):
     stage = FakeStage()
     stage.set(seconds_per_move=3.0)
-    page = visit(lesson_routes.router, view="lesson", stage=stage, reduced_motion="reduce")
+    page = visit(lesson_routes.router, view="lesson", stage=stage)
     page.click("button[value=loop]")
     press(page, "Step", 3)
     for side in (".recursive", ".iterative"):

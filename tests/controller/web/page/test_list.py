@@ -8,24 +8,23 @@ from controller.show.commands import OperatorButton
 from controller.show.status import Mode, Phase
 from controller.web.access.pin import Gate, PinFile
 from controller.web.routes import list_routes
-from tests.controller.web.exhibitions import TaughtVenue, exhibiting
+from tests.controller.web.exhibitions import SteppedVenue, exhibiting
 from tests.controller.web.stages import FakeStage, serving
 from tests.support.games import scenario
 
 
 def test_a_faulty_list_plays_up_to_its_mistake_and_shows_why(taught_rig, open_page, servers):
-    venue = TaughtVenue(scenario(seed=1, speed=3.0), rig_file=taught_rig)
+    venue = SteppedVenue(scenario(seed=1), taught_rig)
     running = servers.enter_context(exhibiting(venue, pace=Pace.FAST))
     running.until(lambda status: status.game.moves == 1)
     running.post("play/begin", mode="tap")
     running.until(lambda status: status.phase is Phase.CHOOSING)
     running.post("play/list", text="A B")
-    assert running.until(lambda s: (s.mode, s.game.moves) == (Mode.LIST, 1)).state == (
-        (3, 2),
-        (1,),
-        (),
+    status = running.until(
+        lambda s: (s.mode, s.phase, s.game.moves) == (Mode.LIST, Phase.CHOOSING, 1)
     )
-    page = open_page(running.url, "play", reduced_motion="reduce")
+    assert status.state == ((3, 2), (1,), ())
+    page = open_page(running.url, "play")
     expect(page.locator(".narration")).to_contain_text("A visitor is playing")
     running.hand_turn_to(page)
     expect(page.locator(".narration")).to_contain_text("ended too soon")
@@ -37,7 +36,10 @@ def test_a_faulty_list_plays_up_to_its_mistake_and_shows_why(taught_rig, open_pa
     page.complaints.pop()
 
     page.get_by_role("textbox").fill("My towers\n0 2\n0 2\n0 1")
-    page.get_by_role("button", name="Play the list").click()
+    with page.expect_response("**/play/list"):
+        page.get_by_role("button", name="Play the list").click()
+    running.until(lambda status: status.phase is Phase.PLAYING)
+    running.until(lambda status: status.phase is Phase.CHOOSING)
     expect(page.locator(".narration")).to_contain_text("Move 2 of the list is not allowed")
     expect(page.locator(".narration")).to_contain_text("smaller disk 1 on C")
     assert [e for e in venue.truth if e["event"] == "seated"][-1]["state"] == [[3, 2], [], [1]]

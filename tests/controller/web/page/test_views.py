@@ -48,7 +48,7 @@ def drag(page, source, target):
 
 def test_the_audience_follows_a_game_and_its_troubles(visit):
     stage = FakeStage(simulated=True)
-    page = visit(lesson_routes.router, stage=stage, reduced_motion="reduce")
+    page = visit(lesson_routes.router, stage=stage)
     expect(page.locator(".camera figcaption")).to_have_text("Simulated")
     game = Game(1, moves=2, shortest=7, moves_left=5, tally=(1, 1, 0))
     stage.set(state=((3,), (2,), (1,)), move=Move(1, 2, 1), game=game, seconds_per_move=13)
@@ -94,7 +94,7 @@ def test_the_audience_follows_a_game_and_its_troubles(visit):
 
 def test_a_visitor_plays_by_touch_keyboard_and_drag(visit):
     stage = FakeStage()
-    page = visit(stage=stage, view="play", size=(390, 844), has_touch=True, reduced_motion="reduce")
+    page = visit(stage=stage, view="play", size=(390, 844), has_touch=True)
     expect(page.get_by_role("button", name="Scramble it")).to_be_disabled()
     expect(page.locator(".mischief")).to_be_hidden()
     press(page, "One way")
@@ -142,7 +142,7 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
     stage = FakeStage()
     stage.notices = ["<img src=x> is not a port"]
     stage.set(health=Health((31.0, 52.0), bad_exchanges=3))
-    page = visit(stage=stage, gate=Gate(PinFile()), reduced_motion="reduce")
+    page = visit(stage=stage, gate=Gate(PinFile()))
     for name in ["2", "7", "1", "8", "OK"]:
         press(page, name)
     page.get_by_label("PIN").fill("2718")

@@ -1,4 +1,4 @@
-"""The page, the exhibit and the simulator together."""
+"""The exhibition with its control thread and its server, and no browser."""
 
 import shutil
 import time
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from io import BytesIO
 
 import pytest
-from playwright.sync_api import expect
 
 from calibration.rig.file import RigFile
 from controller.errors import InputError
@@ -27,44 +26,6 @@ from tests.support.games import scenario
 def test_the_hold_is_on_the_wire_within_two_periods_of_the_request(taught_rig):
     # Just after a tick has checked the stop is the worst moment.
     assert stop_to_hold_s(taught_rig, into_period=0) <= 2 * PERIOD_S
-
-
-def test_a_visitor_steers_the_simulated_arm_from_the_page(taught_rig, open_page, servers):
-    venue = TaughtVenue(scenario(seed=1, speed=2.0), taught_rig)
-    running = servers.enter_context(exhibiting(venue, pace=Pace.FAST))
-    running.until(lambda status: status.phase is Phase.PLAYING)
-    running.post("play/begin", mode="tap")
-    before = running.until(lambda status: status.phase is Phase.CHOOSING).state
-    running.post("operator/press", button="pause")
-    page = open_page(running.url, "play", reduced_motion="reduce")
-    running.hand_turn_to(page)
-    expect(page.locator(".camera .read")).to_have_count(3)
-    assert sorted(page.locator(".camera .read text").all_text_contents()) == ["1", "2", "3"]
-    running.post("operator/press", button="start")
-    expect(page.locator(".narration")).to_contain_text("Your move")
-
-    source = next(peg for peg, stack in enumerate(before) if 1 in stack)
-    target = (source + 1) % 3
-    for peg in (source, target):
-        page.get_by_role("button", name=f"Peg {'ABC'[peg]}").click()
-    expect(page.locator(".figure .number").first).to_have_text("1")
-    assert [e for e in venue.truth if e["event"] == "seated"][-1]["state"][target][-1] == 1
-
-    page.get_by_role("link", name="Learn").click()
-    assert any(check["check"] == "stop" for check in running.http.get("operator/checks").json())
-    assert "<html" in running.http.get("operator/report.html").text
-    assert zipfile.is_zipfile(BytesIO(running.http.get("operator/report.zip").content))
-
-
-def test_with_no_rig_the_page_opens_on_set_up_and_the_public_gets_the_lesson(
-    tmp_path, open_page, servers
-):
-    running = servers.enter_context(exhibiting(RealSource(tmp_path / "rig.toml")))
-    running.until(lambda status: status.phase is Phase.SETTING_UP)
-    page = open_page(running.url, reduced_motion="reduce")
-    expect(page.locator("main.setup")).to_be_visible()
-    page.get_by_role("link", name="Watch").click()
-    expect(page.locator("main.lesson")).to_be_visible()
 
 
 def test_an_unforeseen_fault_latches_the_stop_and_the_page_outlives_it(

@@ -6,7 +6,7 @@ import httpx
 import numpy as np
 import pytest
 
-from tests.controller.web.asking import asking
+from tests.controller.web.marking.asking import asking
 
 IMAGE = np.zeros((48, 64, 3), np.uint8)
 CLICKS = [[10, 40, 10.5, 8], [63, 47, 63, 47]]

@@ -16,6 +16,9 @@ import numpy as np
 from calibration.geometry import Vector
 from controller.vision.hand_watch.masks import Mask
 
+LONGEST_REACH_MM = 500.0
+"""Further than any hobby arm reaches."""
+
 _FOCAL_WIDTHS = 1.1
 """A usual webcam's focal length, in picture widths. The boxes' margins cover the others."""
 _UP = np.array([0.0, 0.0, 1.0])
@@ -43,7 +46,7 @@ class ArmPose:
     target_mm: Vector | None = None
     """Where the move under way will end, for an arm that reports its position late."""
     is_homing: bool = False
-    """Whether the arm is homing or powering up, and so may be anywhere."""
+    """Whether the arm is homing or powering up, and so may be anywhere in its reach."""
 
 
 class ArmZone:
@@ -56,16 +59,17 @@ class ArmZone:
         size_px: tuple[int, int],
         rest_mm: Vector | None = None,
         travel_mm: tuple[Sequence[float], Sequence[float]] | None = None,
+        reach_mm: float = LONGEST_REACH_MM,
     ) -> None:
         """Both arrays hold a foot and a tip for each peg, and `size_px` is a width and a height.
 
         A gantry has `travel_mm`, two corners of its box, and a beam along x. Any other arm swings
-        about the z axis.
+        about the z axis, with its tool no further out than `reach_mm`.
         """
         self._size_px = np.array(size_px)
         self._usual_mm = [*pegs_mm[:, 1], *([] if rest_mm is None else [rest_mm])]
         self._table_mm = float(pegs_mm[:, 0, 2].min())
-        self._travel_mm = travel_mm
+        self._travel_mm, self._reach_mm = travel_mm, reach_mm
         self._cached = lru_cache(_MASKS_KEPT)(self._draw)
         self._focal_px = _FOCAL_WIDTHS * max(size_px)
         self._rotation, self._shift_mm = _camera_pose(
@@ -74,12 +78,23 @@ class ArmZone:
 
     def mask(self, pose: ArmPose, shape: tuple[int, ...]) -> Mask:
         """Return the pixels that the arm may cover in a picture of this shape. Do not change it."""
-        if pose.is_homing:
-            return np.ones(shape[:2], bool)
         path_mm = self._usual_mm
-        if pose.tool_mm is not None:
+        if pose.is_homing:
+            path_mm = self._whole_reach_mm()
+        elif pose.tool_mm is not None:
             path_mm = [pose.tool_mm, pose.tool_mm if pose.target_mm is None else pose.target_mm]
         return self._cached(tuple(np.round(path_mm, -1).ravel().tolist()), shape[:2])
+
+    def _whole_reach_mm(self) -> list[Vector]:
+        """Return points whose hull holds every place through which homing may take the tool."""
+        if self._travel_mm:
+            return [np.array(corner) for corner in product(*zip(*self._travel_mm, strict=True))]
+        reach_mm = max(self._reach_mm, *(np.hypot(*point_mm[:2]) for point_mm in self._usual_mm))
+        return [
+            reach_mm * outwards + (self._table_mm + height_mm) * _UP
+            for outwards in _CIRCLE
+            for height_mm in (_BELOW_TOOL_MM, _ELBOW_HEIGHT_MM)
+        ]
 
     def _draw(self, coordinates_mm: tuple[float, ...], shape: tuple[int, ...]) -> Mask:
         path_mm = list(np.reshape(coordinates_mm, (-1, 3)))
@@ -125,7 +140,8 @@ class ArmZone:
         yield np.array(list(product(*beam)))
 
 
-_OCTAGON = np.array([(np.cos(a), np.sin(a), 0.0) for a in np.arange(8) * np.pi / 4])
+_CIRCLE = np.array([(np.cos(a), np.sin(a), 0.0) for a in np.arange(24) * np.pi / 12])
+_OCTAGON = _CIRCLE[::3]
 
 
 def _column(point_mm: Vector, radius_mm: float, below_mm: float, above_mm: float) -> Vector:

@@ -14,11 +14,13 @@ from calibration.rig.schema import Peg, Puzzle, Rig, Vision
 from calibration.so101.kinematics import ArmModel
 from controller.errors import InputError
 from controller.vision.capture.pictures import read_picture
-from controller.vision.hand_watch.arm_zone import ArmZone
+from controller.vision.hand_watch.arm_zone import LONGEST_REACH_MM, ArmZone
 from controller.vision.hand_watch.watch import HandWatch, Surroundings
 from controller.vision.reading import Image
 
 _USUAL_LATENCY_S = 0.3
+_REACHES_MM = {"dobot": 340.0, "mycobot": 280.0}
+"""The makers' figures, for the arms whose size is fixed."""
 
 
 def hand_watch_for(rig_file: RigFile, latency_s: float | None = None) -> HandWatch:
@@ -69,7 +71,9 @@ def _arm_zone(rig: Rig, vision: Vision, size_px: tuple[int, int]) -> ArmZone | N
     travel_mm = (rig.gcode.low_mm, rig.gcode.high_mm) if rig.gcode else None
     settings = rig.gcode or rig.dobot or rig.servos
     rest_mm = np.array(settings.rest_mm) if settings else None
-    return ArmZone(pegs_mm, np.reshape(vision.pegs_px, (-1, 2, 2)), size_px, rest_mm, travel_mm)
+    reach_mm = _REACHES_MM.get(rig.arm.model if rig.arm else "", LONGEST_REACH_MM)
+    pegs_px = np.reshape(vision.pegs_px, (-1, 2, 2))
+    return ArmZone(pegs_mm, pegs_px, size_px, rest_mm, travel_mm, reach_mm)
 
 
 def _foot_mm(peg: Peg, puzzle: Puzzle) -> Vector:

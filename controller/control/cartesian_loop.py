@@ -170,7 +170,7 @@ class CartesianLoop(ControlLoop):
     def _send(self, command: Command) -> None:
         match command:
             case LinearMove(point_mm, speed_mm_s):
-                if self.interlock.is_teaching:
+                if self.interlock.is_slowed:
                     speed_mm_s = min(speed_mm_s, TEACHING_SPEED_MM_S)
                 self._begin(lambda: self.arm.go(point_mm, speed_mm_s), point_mm)
             case Grip(gap_mm):

@@ -2,7 +2,8 @@
 
 No control loop can be made without an interlock, and the loop asks it before every motion. So a new
 command is guarded without a line of its own. A step in which a person must work beside the moving
-arm says so with `Interlock.teaching`, and is slowed down for it.
+arm says so with `Interlock.teaching`, and is slowed down for it. So is a command whose
+motion the hand watch cannot guard, because there is no camera or it has not been taught yet.
 """
 
 import math
@@ -93,6 +94,7 @@ class Interlock:
         """The latest picture that the hand watch has judged."""
         self.sees_hand = False
         self.is_too_dark = False
+        self._slows_unless_watched = False
         self._clock = clock
         self._camera: Camera | None = None
         self._watch: Callable[[], HandWatch] | None = None
@@ -115,6 +117,22 @@ class Interlock:
             yield
         finally:
             self.is_teaching = was_on
+
+    @contextmanager
+    def slow_unless_watched(self) -> Iterator[None]:
+        """Keeps the arm to the teaching speed for as long as the watch cannot tell it from a hand."""
+        was_on, self._slows_unless_watched = self._slows_unless_watched, True
+        try:
+            yield
+        finally:
+            self._slows_unless_watched = was_on
+
+    @property
+    def is_slowed(self) -> bool:
+        """Says whether the arm must keep to the teaching speed."""
+        if self.is_teaching:
+            return True
+        return self._slows_unless_watched and not (self._watch and self._watch().knows_arm)
 
     @property
     def is_blind(self) -> bool:

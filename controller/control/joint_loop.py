@@ -157,7 +157,7 @@ class JointLoop(ControlLoop):
 
         Says whether it got to the end. If `unless` comes true first, the arm holds there.
         """
-        if self.interlock.is_teaching:
+        if self.interlock.is_slowed:
             trajectory_deg = _no_faster_than(TEACHING_SPEED_DEG_S, trajectory_deg)
         if self._trimming:
             self._trimming = False

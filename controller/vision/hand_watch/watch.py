@@ -75,6 +75,11 @@ class HandWatch:
         self._shifted_s = math.inf
         self._first_px2 = 0
 
+    @property
+    def knows_arm(self) -> bool:
+        """Whether the arm's place in the picture is known. If not, a moving arm hides any hand."""
+        return self._known.arm_zone is not None
+
     def sees_intruder(self, thumbnail: Image, now_s: float, arm: ArmPose | None = None) -> bool:
         """Say whether something reaches into the picture. Give `arm` if there is one.
 

@@ -38,6 +38,7 @@ def hanoi_home(tmp_path):
     home = tmp_path / "hanoi-home"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HANOI_HOME", str(home))
+        patch.setenv("HANOI_STOP_FOLDER", str(tmp_path))  # Or `hanoi stop` would stop a real arm.
         patch.setenv("BROWSER", "")  # Or `hanoi demo` would serve its page for ever.
         yield home
 

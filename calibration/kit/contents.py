@@ -8,7 +8,7 @@ from calibration.errors import RigError
 from calibration.kit import fittings, pieces, solids
 from calibration.kit.board import board, fence_half
 from calibration.kit.cards import board_cards
-from calibration.kit.sheets import PAPERS, marker_sheets
+from calibration.kit.sheets import PAPERS, KitFile, marker_sheets
 from calibration.rig.schema import Puzzle
 from calibration.so101.gripper import GAUGE_RING_MM
 from calibration.so101.markers import KIT_PEG_COUNTS, drawn_pegs_mm
@@ -19,13 +19,6 @@ BOARD_THICKNESS_MM = (4.0, 20.0)
 _PEG_DIAMETER_MM = (3.0, 30.0)
 _THINNEST_MM = 2.0
 _LEAST_ROOM_PAST_CAP_MM = 0.5
-
-
-@dataclass(frozen=True)
-class KitFile:
-    name: str
-    data: bytes
-    remark: str
 
 
 @dataclass
@@ -51,9 +44,14 @@ class Kit:
 
 
 def make_kit(puzzle: Puzzle, *, play_mm: float, riser_mm: float) -> Kit:
-    """`play_mm` is the gap on each side where two parts fit together."""
-    check_printable(puzzle)
+    """Makes an SO-101's parts. `play_mm` is the gap on each side where two of them fit together."""
     kit = Kit()
+    kit.add(
+        "riser", fittings.riser(riser_mm), f"only for a tall toy; lifts the arm {riser_mm:g} mm"
+    )
+    if puzzle.mat:
+        return kit
+    check_printable(puzzle)
     obstacle = _why_no_board(puzzle)
     if obstacle:
         kit.notes.append(f"The board, its pegs and its markers are left out: {obstacle}.")
@@ -70,9 +68,6 @@ def make_kit(puzzle: Puzzle, *, play_mm: float, riser_mm: float) -> Kit:
         kit.notes.append(
             "The peg cap is left out: the disks' holes are too tight to pass over one."
         )
-    kit.add(
-        "riser", fittings.riser(riser_mm), f"only for a tall toy; lifts the arm {riser_mm:g} mm"
-    )
     for paper in PAPERS:
         sheets = marker_sheets(paper, None if obstacle else puzzle.pegs)
         kit.files.append(

@@ -1,7 +1,8 @@
-"""The markers and a ChArUco board, as a true-scale PDF. Millimetres, y up from the page's top."""
+"""Draws the markers, a ChArUco board and the paper mat as true-scale PDFs, in millimetres."""
 
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,7 +10,10 @@ from reportlab.lib import pagesizes
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
+from calibration import mat
+from calibration.geometry import Vector
 from calibration.kit.cards import Card, board_cards, hand_card
+from calibration.rig.schema import PEG_NAMES
 from calibration.so101 import markers
 
 PAPERS = {"a4": pagesizes.A4, "letter": pagesizes.LETTER}
@@ -28,14 +32,63 @@ _TOP_MM = -32.0
 _RULER_Y_MM = -258.0
 _CARD_PITCH_MM = (84.0, 50.0)
 
+_MAT_RULER_MM = 100
+_MAT_TEXT_GREY = 0.4
+_LETTER_AHEAD_MM = 76.0
+_ARROW_MM = ((0, 14), (-3, 5), (3, 5))
+_MAT_ADVICE = (
+    ('hanoi-arm: print on matt {paper} paper at 100%, not "fit to page".', "The arrow points at the arm. Tape the sheet down flat."),
+    (f"Both rulers must measure {_MAT_RULER_MM} mm, to within 0.5 mm.", f"For an SO-101, cross B lies {markers.PEG_REACH_MM:g} mm from the axis that the arm swings on."),
+    ("Keep the black squares uncovered.", "The crosses stand for pegs A, B and C. Centre the tower on cross A."),
+)
+
+
+@dataclass(frozen=True)
+class KitFile:
+    name: str
+    data: bytes
+    remark: str
+
+
+def mat_files() -> list[KitFile]:
+    """Gives the mat for each size of paper."""
+    return [
+        KitFile(f"mat-{paper}.pdf", mat_sheet(paper), f"the paper mat, on {paper.title()} at 100%")
+        for paper in PAPERS
+    ]
+
+
+def mat_sheet(paper: str) -> bytes:
+    """Draws the mat as the audience sees it, with the arm beyond the top of the page."""
+    size_pt = pagesizes.landscape(PAPERS[paper])
+    canvas = _document("hanoi-arm paper mat", size_pt)
+    canvas.translate(size_pt[0] / 2, size_pt[1] / 2)
+    canvas.scale(mm, mm)
+    for marker in mat.MARKERS:
+        corner_mm = _on_mat_page_mm(marker.corners_mm[0])
+        _fill(canvas, _cells(markers.DICTIONARY, marker.id, corner_mm, marker.size_mm))
+    # All the rest is pale, so that the camera takes none of it for the edge of a disk.
+    canvas.setStrokeGray(mat.CROSS_GREY)
+    canvas.setFillGray(_MAT_TEXT_GREY)
+    for name, place_mm in zip(PEG_NAMES, mat.PLACES_MM, strict=False):
+        _draw_place(canvas, name, *_on_mat_page_mm(place_mm))
+    top_mm, side_mm = (size_mm / 2 for size_mm in mat.PRINTABLE_MM)
+    canvas.setLineWidth(0.6)
+    canvas.lines([(x_mm, top_mm - down_mm, 0, top_mm - 0.5) for x_mm, down_mm in _ARROW_MM])
+    canvas.setFont("Helvetica", 3.1)
+    for row, (left, right) in enumerate(_MAT_ADVICE):
+        canvas.drawString(-side_mm, top_mm - 3 - 4.2 * row, left.format(paper=paper.title()))
+        canvas.drawString(8, top_mm - 3 - 4.2 * row, right)
+    # A printer can stretch one direction alone.
+    canvas.setStrokeGray(_MAT_TEXT_GREY)
+    _draw_ruler(canvas, -side_mm + 3, 6.5 - top_mm, 0, _MAT_RULER_MM)
+    _draw_ruler(canvas, 6.5 - side_mm, 35, -90, _MAT_RULER_MM)
+    return bytes(canvas.getpdfdata())
+
 
 def marker_sheets(paper: str, pegs: int | None) -> bytes:
-    """`pegs` is None where there is no printed board to take markers."""
-    file = io.BytesIO()
-    canvas = Canvas(file, pagesize=PAPERS[paper], invariant=True)
-    canvas.setTitle("hanoi-arm markers")
-    canvas.setViewerPreference("PrintScaling", "None")
-
+    """Draws the cards and the ChArUco board. `pegs` is None where no printed board takes markers."""
+    canvas = _document("hanoi-arm markers", PAPERS[paper])
     _begin_page(canvas, paper, "Markers", "Cut on the dotted lines, and glue each card down flat.")
     for index, card in enumerate([*(board_cards(pegs) if pegs else ()), hand_card()]):
         row, column = divmod(index, 2)
@@ -47,9 +100,33 @@ def marker_sheets(paper: str, pegs: int | None) -> bytes:
     advice = "Glue it to something flat. Then: hanoi calibrate lens PICTURES --charuco"
     _begin_page(canvas, paper, "ChArUco board for the lens", advice)
     _draw_charuco(canvas)
-    canvas.showPage()
-    canvas.save()
-    return file.getvalue()
+    return bytes(canvas.getpdfdata())
+
+
+def _document(title: str, size_pt: tuple[float, float]) -> Canvas:
+    canvas = Canvas(io.BytesIO(), pagesize=size_pt, invariant=True)
+    canvas.setTitle(title)
+    canvas.setViewerPreference("PrintScaling", "None")
+    return canvas
+
+
+def _on_mat_page_mm(point_mm: Vector) -> tuple[float, float]:
+    """Gives a point of the mat to the right of and above the middle of the page."""
+    x_mm, y_mm = (point_mm[:2] - mat.SHEET_CENTRE_MM).tolist()
+    return y_mm, -x_mm
+
+
+def _draw_place(canvas: Canvas, name: str, x_mm: float, y_mm: float) -> None:
+    half_mm, tick_mm = mat.CROSS_MM / 2, mat.CROSS_TICK_MM / 2
+    strokes_mm = [(-half_mm, 0.0, half_mm, 0.0)] + [
+        (at_mm, -tick_mm, at_mm, tick_mm)
+        for at_mm in np.arange(-half_mm, half_mm + 1, mat.CROSS_TICK_EVERY_MM).tolist()
+    ]
+    strokes_mm += [(b, a, d, c) for a, b, c, d in strokes_mm]
+    canvas.setLineWidth(mat.CROSS_LINE_MM)
+    canvas.lines([(x_mm + a, y_mm + b, x_mm + c, y_mm + d) for a, b, c, d in strokes_mm])
+    canvas.setFont("Helvetica-Bold", 12)
+    canvas.drawCentredString(x_mm, y_mm - _LETTER_AHEAD_MM, name)
 
 
 def _begin_page(canvas: Canvas, paper: str, title: str, advice: str) -> None:
@@ -71,18 +148,18 @@ def _begin_page(canvas: Canvas, paper: str, title: str, advice: str) -> None:
     _draw_ruler(canvas, 8, _TOP_MM, -90)
 
 
-def _draw_ruler(canvas: Canvas, x_mm: float, y_mm: float, turn_deg: float) -> None:
+def _draw_ruler(canvas: Canvas, x_mm: float, y_mm: float, turn_deg: float, length_mm: int = RULER_MM) -> None:
     canvas.saveState()
     canvas.translate(x_mm, y_mm)
     canvas.rotate(turn_deg)
     canvas.setLineWidth(0.12)
     canvas.setFont("Helvetica", 2.5)
-    canvas.line(0, 0, RULER_MM, 0)
-    for tick in range(RULER_MM + 1):
+    canvas.line(0, 0, length_mm, 0)
+    for tick in range(length_mm + 1):
         canvas.line(tick, 0, tick, -1.5 - (tick % 5 == 0) - (tick % 10 == 0))
         if tick % 10 == 0:
             canvas.drawCentredString(tick, -6.2, str(tick))
-    canvas.drawString(RULER_MM + 3.5, -6.2, "mm")
+    canvas.drawString(length_mm + 3.5, -6.2, "mm")
     canvas.restoreState()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from calibration.cartesian.hobby_servo_kinematics import ServoKinematics
 from calibration.cartesian.layout import UP, CartesianLayout
 from calibration.geometry import Vector
+from calibration.mat import CROSS_MM
 from calibration.procedures.svg import ARM, DISK, FAINT, INK, MARK, WOOD, Canvas, svg
 from calibration.rig.schema import PEG_NAMES
 
@@ -23,10 +24,12 @@ def board_placement(layout: CartesianLayout) -> str:
     rim = (widest_mm / 2 + _RIM_MM) * (1 + 1j)
     low = complex(min(foot.real for foot in feet), min(foot.imag for foot in feet)) - rim
     high = complex(max(foot.real for foot in feet), max(foot.imag for foot in feet)) + rim
-    above.box(low, high, WOOD)
+    above.box(low, high, "#fff" if layout.puzzle.mat else WOOD)
     above.circle(feet[0], widest_mm, DISK)
     for name, foot, axis in zip(PEG_NAMES, feet, layout.pegs, strict=False):
         above.circle(foot, layout.puzzle.peg_diameter_mm, INK)
+        for arm in (CROSS_MM / 2, CROSS_MM / 2 * 1j) if layout.puzzle.mat else ():
+            above.line(foot - arm, foot + arm, width_mm=1)
         above.text(complex(foot.real, low.imag - 14), name)
         for row, letter in enumerate("xy"):
             label = f"{letter} {axis.foot_mm[row]:z.0f}"
@@ -42,9 +45,9 @@ def board_placement(layout: CartesianLayout) -> str:
     table_mm = min(top_mm - 4, 0)
     side = _from_the_side(layout.workspace, layout.over(len(feet) // 2), table_mm)
     side.box(complex(out_mm - rim.real, table_mm), complex(out_mm + rim.real, top_mm), WOOD)
-    side.line(
-        complex(out_mm, top_mm), complex(out_mm, top_mm + layout.puzzle.peg_length_mm), width_mm=6
-    )
+    if not layout.puzzle.mat:
+        foot = complex(out_mm, top_mm)
+        side.line(foot, foot + layout.puzzle.peg_length_mm * 1j, width_mm=6)
     if abs(top_mm) > _RIM_MM:
         edge_mm = out_mm + rim.real + 14
         side.line(_BASE_MM, edge_mm, colour=FAINT)

@@ -17,6 +17,8 @@ _TURNS_DEG = {LIFT: (97, 135), ELBOW: (10, 45), WRIST: (-12, -50), JAW: (12, 50)
 def drawing_for(question: Question) -> str | None:
     """Gives the picture that goes with a question, as SVG, if it has one."""
     match question:
+        case Question(drawing=str(drawing)):
+            return drawing
         case Chore(Job.HOLD_MIDDLE):
             return svg(_from_the_side(_MIDDLE_DEG)[0], _from_above(0))
         case Chore(Job.PLUG_ONE_SERVO | Job.TURN_JOINT as job, _, joint):
@@ -25,9 +27,7 @@ def drawing_for(question: Question) -> str | None:
             return svg(_from_the_side(_FOLDED_DEG)[0], _from_above(85))
         case Guide(_, int(peg), height_mm):
             return _on_peg(peg, height_mm)
-        case Chore(Job.STACK_TOWER):
-            return _tower()
-    return question.drawing
+    return None
 
 
 def disk_in_jaws(pitch_deg: float, proud_mm: float = 0.0) -> str:
@@ -41,6 +41,14 @@ def disk_in_jaws(pitch_deg: float, proud_mm: float = 0.0) -> str:
     for canvas in (front, side):
         canvas.line(-42, 42, colour=MARK, width_mm=0.8)
     return svg(front, side)
+
+
+def tower(*, on_mat: bool) -> str:
+    """Shows the whole tower on A, from the front."""
+    canvas = _pegs(3, on_mat=on_mat)
+    for level, radius_mm in enumerate((30, 24, 18)):
+        canvas.box(-radius_mm + 10j * level, radius_mm + 10j * (level + 1), DISK)
+    return svg(canvas)
 
 
 def _fingers(canvas: Canvas, tips: complex) -> None:
@@ -97,11 +105,11 @@ def _one_joint(joint: int, *, turning: bool) -> str:
     return svg(side)
 
 
-def _pegs(count: int) -> Canvas:
+def _pegs(count: int, *, on_mat: bool = False) -> Canvas:
     canvas = Canvas(14)
-    canvas.box(-45 - 6j, 80 * count - 35, WOOD)
+    canvas.box(-45 - (1j if on_mat else 6j), 80 * count - 35, WOOD)
     for peg in range(count):
-        canvas.box(80 * peg - 4, 80 * peg + 4 + 55j, WOOD)
+        canvas.box(80 * peg - 4, 80 * peg + 4 + (0.5j if on_mat else 55j), WOOD)
         canvas.text(80 * peg - 18j, PEG_NAMES[peg])
     return canvas
 
@@ -116,8 +124,3 @@ def _on_peg(peg: int, height_mm: float) -> str:
     return svg(canvas)
 
 
-def _tower() -> str:
-    canvas = _pegs(3)
-    for level, radius_mm in enumerate((30, 24, 18)):
-        canvas.box(-radius_mm + 10j * level, radius_mm + 10j * (level + 1), DISK)
-    return svg(canvas)

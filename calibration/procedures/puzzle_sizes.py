@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from calibration.errors import RigError
+from calibration.mat import PLACES
 from calibration.messages import Message
 from calibration.procedures.questions import Blank, Dialogue, Form, Say, Write
 from calibration.procedures.typed_pegs import rough_feet_mm
@@ -29,8 +30,12 @@ _LABELS = {
     "disk_diameters_mm": Message("Each disk's width, with spaces between"),
     "board_height_mm": Message("The board's top above the arm's foot"),
 }
+PEG_SIZES = tuple(_LABELS)
+DISK_SIZES = ("disk_thickness_mm", "disk_diameters_mm")
+"""All that jaws need to know of the disks on a mat."""
 _TIPS = {"flat": Message("Flat"), "pointed": Message("Pointed")}
-_LIMITS = {"pegs": (3, len(PEG_NAMES)), "spacing_mm": (10, 500), "board_height_mm": (-200, 200)}
+_MAT_SIZES = (*DISK_SIZES, "hole_diameter_mm", "board_height_mm")
+_LIMITS = {"pegs": (3, len(PEG_NAMES)), "spacing_mm": (10, 500), "hole_diameter_mm": (0, 500), "board_height_mm": (-200, 200)}
 _USUAL_LIMITS = (0.1, 500)
 _IN_A_ROW_MM = 5.0
 
@@ -57,10 +62,16 @@ class Toy:
         return cls(puzzle, round(math.dist(first, second), 1) if in_a_row else None)
 
     def changed(self, sizes: Mapping[str, Any]) -> "Toy":
+        """Gives the toy with those sizes. On a mat the pegs' sizes count for nothing."""
         sizes = {**self.puzzle.model_dump(), "spacing_mm": self.spacing_mm, **sizes}
+        if is_mat := sizes.pop("mat"):
+            sizes = {key: sizes[key] for key in _MAT_SIZES}
         if problems := _problems_with(sizes):
             raise RigError(on_lines([_labelled(key, why) for key, why in problems.items()]))
-        spacing_mm = sizes.pop("spacing_mm")
+        if is_mat:
+            tower_mm = len(sizes["disk_diameters_mm"]) * sizes["disk_thickness_mm"]
+            sizes |= {"mat": True, "pegs": PLACES, "peg_length_mm": tower_mm}
+        spacing_mm = sizes.pop("spacing_mm", None)
         return Toy(Puzzle.model_validate({**sizes, "pegs": round(sizes["pegs"])}), spacing_mm)
 
     def as_texts(self) -> dict[str, str]:
@@ -73,6 +84,12 @@ class Toy:
         puzzle = self.puzzle
         tips = Message("pointed") if puzzle.pointed_pegs else Message("flat")
         widths_mm = _spelt(puzzle.disk_diameters_mm, ", ")
+        if puzzle.mat:
+            return Message(
+                "the paper mat, with disks {widths_mm} mm across and {thickness_mm:g} thick",
+                widths_mm=widths_mm,
+                thickness_mm=puzzle.disk_thickness_mm,
+            )
         return Message(
             "{puzzle.pegs} {tips} pegs, {puzzle.peg_diameter_mm:g} mm thick and "
             "{puzzle.peg_length_mm:g} long; disks {widths_mm} mm across and "
@@ -81,6 +98,12 @@ class Toy:
             tips=tips,
             widths_mm=widths_mm,
         )
+
+
+def as_rig_section(puzzle: Puzzle) -> dict[str, Any]:
+    """Gives the changes that put a puzzle into a rig file, with no key that does not apply to it."""
+    unused = ("peg_diameter_mm", "pointed_pegs") if puzzle.mat else ("mat",)
+    return puzzle.model_dump() | dict.fromkeys(unused)
 
 
 def as_plain_text(text: str) -> str:
@@ -111,20 +134,28 @@ def parse_sizes_mm(text: str) -> list[float]:
     return sorted(map(float, words))
 
 
-def sizes_form(texts: Mapping[str, str]) -> Form:
+def sizes_form(texts: Mapping[str, str], keys: Sequence[str] = PEG_SIZES) -> Form:
     """Gives the form, filled in with `texts`. A size that nobody has measured is left empty."""
     usual = {"pegs": "3", "pointed_pegs": "flat", **texts}
     blanks = [
-        Blank(key, label, usual.get(key, ""), _TIPS if key == "pointed_pegs" else None)
-        for key, label in _LABELS.items()
+        Blank(key, _LABELS[key], usual.get(key, ""), _TIPS if key == "pointed_pegs" else None)
+        for key in keys
     ]
     text = Message("Measure the puzzle, in millimetres.")
-    return Form(text, blanks, lambda typed: _read(typed)[1], lambda typed: _read(typed)[0])
+    return Form(
+        text, blanks, lambda typed: _read(typed, keys)[1], lambda typed: _read(typed, keys)[0]
+    )
 
 
 def toy_from(texts: Mapping[str, str]) -> Toy:
     """Makes a toy from a form that has no problems."""
-    return Toy.preset("toy").changed(_read(texts)[0])
+    return Toy.preset("toy").changed(_read(texts, PEG_SIZES)[0])
+
+
+def mat_from(texts: Mapping[str, str], height_mm: float) -> Toy:
+    """Makes a mat at that height, with the disks from a form that has no problems."""
+    sizes = {"hole_diameter_mm": 0, **_read(texts, _MAT_SIZES)[0], "board_height_mm": height_mm}
+    return Toy.preset("mat").changed(sizes)
 
 
 def count_disks(puzzle: Puzzle) -> Dialogue[int]:
@@ -139,10 +170,10 @@ def count_disks(puzzle: Puzzle) -> Dialogue[int]:
     return counts[text]
 
 
-def _read(texts: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, str]]:
+def _read(texts: Mapping[str, str], keys: Sequence[str]) -> tuple[dict[str, Any], dict[str, str]]:
     """Gives the sizes that are sound, and what is wrong with each of the others."""
     sizes, problems = {}, {}
-    for key in _LABELS:
+    for key in keys:
         try:
             sizes[key] = _size(key, texts.get(key, "").strip())
         except RigError as error:
@@ -173,8 +204,8 @@ def _problems_with(sizes: Mapping[str, Any]) -> dict[str, str]:
         if not all(low <= number <= high for number in numbers) or (key == "pegs" and size % 1):
             problems[key] = Message("Give a number from {low:g} to {high:g}.", low=low, high=high)
     sound = {key: size for key, size in sizes.items() if key not in problems}
-    peg_mm, hole_mm = sound.get("peg_diameter_mm", 0), sound.get("hole_diameter_mm", math.nan)
-    if hole_mm <= peg_mm:
+    peg_mm = sound.get("peg_diameter_mm", math.nan)
+    if sound.get("hole_diameter_mm", math.nan) <= peg_mm:
         problems["hole_diameter_mm"] = Message("It must be wider than a peg, {mm:g} mm.", mm=peg_mm)
     if why := _problem_with_disks(sound.get("disk_diameters_mm", []), sound):
         problems["disk_diameters_mm"] = why

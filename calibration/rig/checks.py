@@ -8,6 +8,11 @@ from calibration.messages import Message
 from calibration.rig.error_messages import on_lines
 from calibration.rig.schema import Puzzle
 
+MAT_REMEDY = Message(
+    "Play the disks on the paper mat instead, which needs no pegs (`hanoi calibrate` offers it)."
+)
+"""It comes before any other remedy for a toy's pegs, since it needs no tool and spoils nothing."""
+
 _OFF_THE_BOARD_MM = 15.0
 _LEAST_GRIPPED_MM = 3.0
 

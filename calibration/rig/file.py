@@ -103,18 +103,18 @@ class RigFile:
             folder = earlier_folder(self.path)
             number = 1 + max((sequence_number(path) for path in folder.glob("*.toml")), default=0)
             kept = folder / f"{number:06d}-{datetime.now():{STAMP}}.toml"
-            _write(kept, self.path.read_bytes())
-        _write(self.path, self.text.encode())
+            write_file(kept, self.path.read_bytes())
+        write_file(self.path, self.text.encode())
 
     def save_copy(self, path: Path) -> None:
         """Writes it to another file, and keeps no earlier one."""
-        _write(path, self.text.encode())
+        write_file(path, self.text.encode())
 
     def keep_picture(self, png: bytes) -> str:
         """Stores a picture beside the rig, and gives the name by which the rig refers to it."""
         # Named by content, so that the pictures of an earlier rig are never overwritten.
         name = f"{self.path.stem}-pictures/{hashlib.sha256(png).hexdigest()[:12]}.png"
-        _write(self.picture_path(name), png)
+        write_file(self.picture_path(name), png)
         return name
 
     def picture_path(self, name: str) -> Path:
@@ -262,7 +262,8 @@ def _parse(text: str, path: Path) -> Rig:
         raise RigError(describe_mistakes(error, text, path)) from None
 
 
-def _write(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes) -> None:
+    """Writes a file whole or not at all, and makes its folder. Raises `RigError` if it cannot."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, data)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from calibration import mat
 from calibration.geometry import Vector
 from calibration.rig.schema import PEG_NAMES
 from calibration.so101.kinematics import (
@@ -29,6 +30,7 @@ _MEASURE, _CLAMP = (170, 90, 20), (40, 110, 230)
 _BASE_MM = ((-22.0, -55.0), (65.0, 55.0))
 _BACK_MM = -60.0
 _BOARD_RIM_MM = 12.0
+_A4_MM = np.array([210.0, 297.0])
 _SHOULDER_MM = (PAN_AXIS_X_MM + SHOULDER_OUT_MM, SHOULDER_UP_MM)
 
 
@@ -92,6 +94,8 @@ def draw_placement(placement: Placement) -> NDArray[np.uint8]:
 def _board_mm(placement: Placement) -> tuple[_Point, _Point]:
     rim_mm = placement.layout.puzzle.disk_diameters_mm[-1] / 2 + _BOARD_RIM_MM
     low, high = placement.feet_mm.min(axis=0) - rim_mm, placement.feet_mm.max(axis=0) + rim_mm
+    if placement.layout.puzzle.mat:
+        low, high = mat.SHEET_CENTRE_MM - _A4_MM / 2, mat.SHEET_CENTRE_MM + _A4_MM / 2
     return (low[0], low[1]), (high[0], high[1])
 
 
@@ -99,7 +103,10 @@ def _from_above(view: _View, placement: Placement, camera_x_mm: float) -> None:
     puzzle, pegs_x_mm = placement.layout.puzzle, PAN_AXIS_X_MM + placement.reach_mm
     (near_mm, _), (far_mm, side_mm) = corners = _board_mm(placement)
     below_mm = -side_mm - 40
-    view.box(*corners, _BOARD)
+    surface, fixing = (_PAPER, "tape") if puzzle.mat else (_BOARD, "clamp")
+    view.box(*corners, surface)
+    for marker in mat.MARKERS if puzzle.mat else ():
+        view.box(marker.corners_mm[0, :2], marker.corners_mm[2, :2], _INK)
     view.box(*_BASE_MM, _ARM)
     view.write("arm", (0, 0))
     for x_mm in (PAN_AXIS_X_MM, pegs_x_mm, camera_x_mm):
@@ -107,12 +114,12 @@ def _from_above(view: _View, placement: Placement, camera_x_mm: float) -> None:
     view.disc((PAN_AXIS_X_MM, 0), 8, _INK)
     for side in (-1, 1):
         view.line((camera_x_mm, 0), (far_mm, side * side_mm), _FAINT)
-        for x_mm, y_mm in ((10, _BASE_MM[1][1]), (near_mm + 12, side_mm)):
+        for name, x_mm, y_mm in (("clamp", 10, _BASE_MM[1][1]), (fixing, near_mm + 12, side_mm)):
             view.box((x_mm - 9, side * (y_mm - 8)), (x_mm + 9, side * (y_mm + 12)), _CLAMP)
-            view.write("clamp", (x_mm, side * (y_mm + 12)), -12 * side, _CLAMP)
+            view.write(name, (x_mm, side * (y_mm + 12)), -12 * side, _CLAMP)
     for name, (x_mm, y_mm, _) in zip(PEG_NAMES, placement.feet_mm.tolist(), strict=False):
-        view.disc((x_mm, y_mm), puzzle.disk_diameters_mm[-1], _DISK if name == "A" else _BOARD)
-        view.disc((x_mm, y_mm), puzzle.peg_diameter_mm, _INK)
+        view.disc((x_mm, y_mm), puzzle.disk_diameters_mm[-1], _DISK if name == "A" else surface)
+        view.disc((x_mm, y_mm), puzzle.peg_diameter_mm or 2, _INK)
         view.write(name, (far_mm + 12, y_mm))
     view.box((camera_x_mm, -20), (camera_x_mm + 22, 20), _INK)
     view.write("camera", (camera_x_mm + 11, 20), -14)
@@ -147,7 +154,7 @@ def _from_the_side(view: _View, placement: Placement, camera: _Point) -> None:
         view.disc(joint, 18, _ARM)
     view.line(camera, (x_mm, top_mm + puzzle.peg_length_mm), _FAINT)
     view.disc(camera, 26, _INK)
-    view.write("camera, aimed at the pegs' tips", (camera[0] - 40, camera[1] + 13), -16)
+    view.write("camera, aimed at the top of the tower" if puzzle.mat else "camera, aimed at the pegs' tips", (camera[0] - 40, camera[1] + 13), -16)
     view.measure((camera[0], 0), (camera[0], camera[1]))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from calibration.errors import RigError, UnreachableError
 from calibration.geometry import Vector, upright_axis
 from calibration.messages import Message, counted, listed, sentences
+from calibration.rig.checks import MAT_REMEDY
 from calibration.rig.schema import Puzzle
 from calibration.so101 import gripper
 from calibration.so101.kinematics import MAKER_LIMITS_DEG, PAN_AXIS_X_MM
@@ -107,13 +108,9 @@ def assess(puzzle: Puzzle, spacing_mm: float | None) -> Assessment:
     except RigError:
         return Assessment([*findings, _unfit_disks(puzzle)], None)
     narrow = [d for d in puzzle.disk_diameters_mm if d <= gripper.WIDEST_DISK_MM]
-    placement = _place(puzzle.model_copy(update={"disk_diameters_mm": narrow}), spacing_mm)
+    placement = _place(_with_disks(puzzle, narrow), spacing_mm)
     if placement is None:
-        text = Message(
-            "Wherever the board stands, the arm cannot reach all along every peg. Shorten the "
-            "pegs or set them closer, or print the board that `hanoi kit` makes."
-        )
-        return Assessment([*findings, ToyFinding(Outlook.NO, text)], None)
+        return Assessment([*findings, _out_of_reach(puzzle)], None)
     usable = max(
         (n for n in range(1, len(narrow) + 1) if _has_room(placement.layout, n)), default=0
     )
@@ -125,12 +122,15 @@ def assess(puzzle: Puzzle, spacing_mm: float | None) -> Assessment:
     findings.append(_judge_disks(puzzle, len(narrow), usable, kept_mm))
     if not kept_mm:
         return Assessment(findings, None)
-    kept = placement.layout.puzzle.model_copy(update={"disk_diameters_mm": kept_mm})
+    kept = _with_disks(placement.layout.puzzle, kept_mm)
     placement = replace(placement, layout=replace(placement.layout, puzzle=kept))
     return Assessment([*findings, _describe(placement)], placement)
 
 
 def judge_clearance(puzzle: Puzzle) -> ToyFinding:
+    """Says whether the disks' holes are wide enough for the pegs, and if not what would help."""
+    if puzzle.mat:
+        return ToyFinding(Outlook.YES, Message("On the mat, no hole has to fit a peg."))
     clearance_mm, pointed = puzzle.clearance_mm, puzzle.pointed_pegs
     needed_mm = _needed_mm(puzzle)
     found = Message(
@@ -156,6 +156,24 @@ def check_clearance(puzzle: Puzzle) -> None:
         raise RigError(finding.text)
 
 
+def _with_disks(puzzle: Puzzle, diameters_mm: list[float]) -> Puzzle:
+    """On a mat the arm has to pass over only the tower that is in use."""
+    tower_mm = len(diameters_mm) * puzzle.disk_thickness_mm
+    length_mm = tower_mm if puzzle.mat else puzzle.peg_length_mm
+    return puzzle.model_copy(update={"disk_diameters_mm": diameters_mm, "peg_length_mm": length_mm})
+
+
+def _out_of_reach(puzzle: Puzzle) -> ToyFinding:
+    if puzzle.mat:
+        text = Message("The arm cannot lift a disk over a tower so tall. Use fewer disks.")
+        return ToyFinding(Outlook.NO, text)
+    problem = Message("Wherever the board stands, the arm cannot reach all along every peg.")
+    other = Message(
+        "Or: shorten the pegs or set them closer, or print the board that `hanoi kit` makes."
+    )
+    return ToyFinding(Outlook.NO, sentences(problem, MAT_REMEDY, other))
+
+
 def _needed_mm(puzzle: Puzzle) -> float:
     return POINTED_CLEARANCE_MM if puzzle.pointed_pegs else FLAT_CLEARANCE_MM
 
@@ -165,11 +183,8 @@ def _drill_mm(puzzle: Puzzle, clearance_mm: float) -> int:
 
 
 def _ways_to_more_clearance(puzzle: Puzzle, needed_mm: float) -> Iterator[str]:
-    def drill(clearance_mm: float) -> str:
-        drill_mm = _drill_mm(puzzle, clearance_mm)
-        return Message("Drill the holes to {drill_mm} mm.", drill_mm=drill_mm)
-
-    yield drill(needed_mm)
+    yield MAT_REMEDY
+    yield Message("Or: drill the holes to {mm} mm.", mm=_drill_mm(puzzle, needed_mm))
     least_mm = _drill_mm(puzzle, needed_mm) + 2 * _THINNEST_RIM_MM
     if puzzle.clearance_mm >= LEAST_CLEARANCE_MM and puzzle.diameter_mm(1) < least_mm:
         yield Message("That would spoil any disk under {mm:g} mm across.", mm=least_mm)
@@ -179,7 +194,8 @@ def _ways_to_more_clearance(puzzle: Puzzle, needed_mm: float) -> Iterator[str]:
         yield Message("Or: sharpen the pegs.")
     else:
         yield Message(
-            "Or: sharpen the pegs, and drill less. {drill}", drill=drill(POINTED_CLEARANCE_MM)
+            "Or: sharpen the pegs, and drill the holes to only {mm} mm.",
+            mm=_drill_mm(puzzle, POINTED_CLEARANCE_MM),
         )
     if puzzle.clearance_mm - _CAP_MM >= LEAST_CLEARANCE_MM:
         yield (
@@ -212,8 +228,9 @@ def _judge_disks(puzzle: Puzzle, narrow: int, usable: int, kept_mm: list[float])
     if kept_mm == puzzle.disk_diameters_mm:
         return ToyFinding(Outlook.YES, Message("The jaws can take every disk."))
     if not usable:
-        text = Message("The open gripper does not fit between the pegs. Set them wider.")
-        return ToyFinding(Outlook.NO, text)
+        problem = Message("The open gripper does not fit between the pegs.")
+        other = Message("Or: set the pegs wider.")
+        return ToyFinding(Outlook.NO, sentences(problem, MAT_REMEDY, other))
     reasons = []
     if len(kept_mm) < usable:
         reasons.append(Message("Drilling leaves too thin a rim on the smaller ones."))
@@ -239,21 +256,25 @@ def _describe(placement: Placement) -> ToyFinding:
         "Stand the arm on a riser {riser_mm:g} mm high (`hanoi kit --riser {riser_mm:g}`).",
         riser_mm=placement.riser_mm,
     )
-    beyond_mm, up_mm = placement.camera_mm
-    return ToyFinding(
-        Outlook.YES,
-        sentences(
-            riser if placement.riser_mm else "",
-            Message(
-                "Clamp the board with the middle of its pegs {reach_mm:g} mm from the axis that "
-                "the arm swings on. Put the camera opposite the arm, {beyond_mm:g} mm beyond the "
-                "pegs and {up_mm:g} mm above the table.",
-                reach_mm=placement.reach_mm,
-                beyond_mm=beyond_mm,
-                up_mm=up_mm,
-            ),
-        ),
+    reach_mm, (beyond_mm, up_mm) = placement.reach_mm, placement.camera_mm
+    where = Message(
+        "Clamp the board with the middle of its pegs {reach_mm:g} mm from the axis that the arm "
+        "swings on. Put the camera opposite the arm, {beyond_mm:g} mm beyond the pegs and "
+        "{up_mm:g} mm above the table.",
+        reach_mm=reach_mm,
+        beyond_mm=beyond_mm,
+        up_mm=up_mm,
     )
+    if placement.layout.puzzle.mat:
+        where = Message(
+            "Tape the mat down flat, with its arrow pointing at the arm and cross B {reach_mm:g} mm "
+            "from the axis that the arm swings on. Put the camera opposite the arm, "
+            "{beyond_mm:g} mm beyond cross B and {up_mm:g} mm above the table.",
+            reach_mm=reach_mm,
+            beyond_mm=beyond_mm,
+            up_mm=up_mm,
+        )
+    return ToyFinding(Outlook.YES, sentences(riser if placement.riser_mm else "", where))
 
 
 def _place(puzzle: Puzzle, spacing_mm: float | None) -> Placement | None:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from calibration.files import stop_latch_path
-from calibration.messages import Message
+from calibration.kit.sheets import PAPERS, mat_sheet
+from calibration.messages import Message, sentences
+from calibration.procedures import pose_drawings
 from calibration.procedures.questions import Chore, Dialogue, Display, Job, Question, Say, Undo, run
-from calibration.rig.file import RigFile
+from calibration.rig.file import RigFile, write_file
 from calibration.rig.schema import PegClicks, SetupProgress, is_taught, required
 from calibration.rig.store import RigStore
 from controller.control.interlock import Stop
@@ -76,6 +79,10 @@ class SetupContext:
         named = {"arm": rig.arm and "model" in rig.arm.model_fields_set, "camera": rig.camera}
         return rig.setup or SetupProgress(done=[step for step in named if named[step]])
 
+    @property
+    def is_on_mat(self) -> bool:
+        return required(self.rig_file.rig.puzzle, "puzzle").mat
+
     def is_done(self, step: str) -> bool:
         """Says whether a step is finished. Every step before the pegs is, once they are taught."""
         return step in self.progress.done or is_taught(self.rig_file.rig)
@@ -111,18 +118,31 @@ class SetupContext:
         self.ask(Say(text))
 
     def show(self, text: str, name: str, picture: Image) -> None:
-        path = self.rig_file.path.with_name(f"{self.rig_file.path.stem}-{name}.png")
-        write_picture(path, picture)
+        write_picture(path := self._beside_rig(f"{name}.png"), picture)
         self.ask(Display(text, path))
+
+    def offer_mat(self) -> None:
+        """Writes the mat beside the rig for each size of paper, and gives the person the files."""
+        for paper in PAPERS:
+            write_file(path := self._beside_rig(f"mat-{paper}.pdf"), mat_sheet(paper))
+            self.ask(Display(Message("The mat to print on {paper}", paper=paper.title()), path))
+
+    def _beside_rig(self, name: str) -> Path:
+        return self.rig_file.path.with_name(f"{self.rig_file.path.stem}-{name}")
 
     def stack_tower(self, and_also: str) -> None:
         widest_mm = required(self.rig_file.rig.puzzle, "puzzle").disk_diameters_mm[-1]
         text = Message(
-            "Stack the disks, up to {widest_mm:g} mm across, on peg A, on your left. {and_also}",
+            "Stack the disks, up to {widest_mm:g} mm across, on peg A, on your left.",
             widest_mm=widest_mm,
-            and_also=and_also,
         )
-        self.ask(Chore(Job.STACK_TOWER, text))
+        if self.is_on_mat:
+            text = Message(
+                "Stack the disks, up to {widest_mm:g} mm across, neatly on cross A, on your left.",
+                widest_mm=widest_mm,
+            )
+        drawing = pose_drawings.tower(on_mat=self.is_on_mat)
+        self.ask(Chore(Job.STACK_TOWER, sentences(text, and_also), drawing=drawing))
 
     def photograph(self) -> Image:
         with self.station() as station:

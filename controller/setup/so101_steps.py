@@ -5,7 +5,7 @@ from calibration.auto.estimate import board_ids
 from calibration.auto.validation import FEWEST_BOARD_MARKERS
 from calibration.messages import Message, sentences
 from calibration.procedures import peg_order, so101_joint_check
-from calibration.procedures.puzzle_sizes import Toy
+from calibration.procedures.puzzle_sizes import Toy, as_rig_section
 from calibration.procedures.questions import Choose, Confirm, Say
 from calibration.procedures.typed_pegs import as_typed_entries
 from calibration.rig.file import RigFile, preset_text
@@ -59,11 +59,11 @@ class So101Steps(Steps):
             return None, [finding for finding in findings if finding.warns]
         self._placement = placement = verdict.placement
         rig_file = self.context.rig_file.completed_from(
-            preset_text("toy" if toy.spacing_mm else "kit")
+            preset_text("mat" if toy.puzzle.mat else "toy" if toy.spacing_mm else "kit")
         )
         feet_mm = dict(zip(PEG_NAMES, placement.feet_mm.tolist(), strict=False))
         pegs = dict.fromkeys(rig_file.rig.pegs or ()) | as_typed_entries(feet_mm)
-        sections = {"puzzle": placement.layout.puzzle.model_dump(), "pegs": pegs}
+        sections = {"puzzle": as_rig_section(placement.layout.puzzle), "pegs": pegs}
         return rig_file.changed(sections), [Say(answer), *findings]
 
     def place_board(self) -> None:
@@ -75,9 +75,13 @@ class So101Steps(Steps):
             placement = verdict.placement
         if placement:
             context.show(Message("Where everything goes"), "placement", draw_placement(placement))
-        context.ask(
-            Confirm(Message("Clamp the arm, the board and the camera. From now on none may move."))
-        )
+        text = Message("Clamp the arm, the board and the camera. From now on none may move.")
+        if context.is_on_mat:
+            text = Message(
+                "Print the mat at 100%, and check its rulers. Tape it down, and clamp the arm and "
+                "the camera. From now on none of them may move."
+            )
+        context.ask(Confirm(text))
 
     def ready_arm(self) -> None:
         context = self.context
@@ -113,6 +117,16 @@ class So101Steps(Steps):
 
     def teach_every_peg(self) -> RigFile:
         context = self.context
+        method = "disk" if context.is_on_mat else self._choose_method()
+        if method == "auto":
+            context.stack_tower(Message("Then stand clear: the arm is about to move by itself."))
+        with context.station() as station:
+            if method == "auto":
+                return with_auto_calibration(station, context.say)
+            ring_mm = GAUGE_RING_MM if method == "ring" else None
+            return with_taught_pegs(station, context.prompter, ring_mm, jog=method == "jog")
+
+    def _choose_method(self) -> str:
         methods = {
             "disk": Message("I guide the limp arm, with one of the disks"),
             "ring": Message(
@@ -123,16 +137,8 @@ class So101Steps(Steps):
         }
         if self._sees_markers():
             methods = {"auto": Message("By itself, with the marker clip on its gripper"), **methods}
-        method = context.ask(
-            Choose("method", Message("How shall the arm learn the pegs?"), methods)
-        )
-        if method == "auto":
-            context.stack_tower(Message("Then stand clear: the arm is about to move by itself."))
-        with context.station() as station:
-            if method == "auto":
-                return with_auto_calibration(station, context.say)
-            ring_mm = GAUGE_RING_MM if method == "ring" else None
-            return with_taught_pegs(station, context.prompter, ring_mm, jog=method == "jog")
+        question = Choose("method", Message("How shall the arm learn the pegs?"), methods)
+        return str(self.context.ask(question))
 
     def point_at_peg_a(self, loop: JointLoop) -> None:
         layout = survey(self.context.rig_file.rig)

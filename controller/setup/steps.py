@@ -8,7 +8,7 @@ from typing import Any
 from calibration.errors import RigError
 from calibration.messages import Message, sentences
 from calibration.procedures import peg_order
-from calibration.procedures.puzzle_sizes import Toy, sizes_form, toy_from
+from calibration.procedures.puzzle_sizes import DISK_SIZES, PEG_SIZES, Toy, mat_from, sizes_form, toy_from
 from calibration.procedures.questions import Choose, Confirm, Say, run
 from calibration.rig.file import RigFile
 from calibration.rig.schema import PEG_NAMES, PegClicks, is_taught
@@ -23,6 +23,8 @@ class Steps(ABC):
     arm_heading: str
     places_board_first: bool
     """Whether the board is fixed before the arm is readied, or would be in the way."""
+    mat_sizes: tuple[str, ...] = DISK_SIZES
+    """The sizes that are asked for when the disks are to lie on the mat."""
 
     def __init__(self, context: SetupContext) -> None:
         self.context = context
@@ -61,23 +63,36 @@ class Steps(ABC):
         """Asks until it is a puzzle that the arm can play. What was typed is never lost."""
         context, known = self.context, self.known_puzzles()
         options = {key: title for key, (title, _) in known.items()}
-        if texts := context.progress.sizes:
-            options = {"toy": Message("The one that I measured"), **options}
-        options.setdefault("toy", Message("Another: I will measure it"))
+        if texts := context.progress.sizes or {}:
+            measured = "toy" if "peg_length_mm" in texts else "mat"
+            options = {measured: Message("The one that I measured"), **options}
+        options.setdefault("mat", Message("Any rings or disks, on a paper mat that I will print"))
+        options.setdefault("toy", Message("Another with pegs: I will measure it"))
         choice = context.ask(Choose("puzzle", Message("Which puzzle is it?"), options))
         while True:
-            if choice == "toy":
-                texts = context.ask(sizes_form(texts or self.usual_sizes()))
+            if choice in known:
+                toy = known[choice][1]
+                texts = toy.as_texts()
+            else:
+                keys = self.mat_sizes if choice == "mat" else PEG_SIZES
+                texts = {**texts, **context.ask(sizes_form(self.usual_sizes() | texts, keys))}
                 context.note(sizes=texts)
                 context.save(context.rig_file)
-            toy = toy_from(texts or {}) if choice == "toy" else known[choice][1]
+                toy = mat_from(texts, self.mat_height_mm) if choice == "mat" else toy_from(texts)
             rig_file, findings = self.judge(toy)
             for finding in findings:
                 context.ask(finding)
             if rig_file:
                 return context.finish("puzzle", rig_file)
-            self._offer_to_change([finding.text for finding in findings if finding.warns])
-            choice, texts = "toy", texts if choice == "toy" else toy.as_texts()
+            suits_mat = bool(not toy.puzzle.mat and self.judge(mat_from(texts, self.mat_height_mm))[0])
+            reasons = [finding.text for finding in findings if finding.warns]
+            wants_mat = self._offer_to_change(reasons, suits_mat=suits_mat) == "mat"
+            choice = "mat" if wants_mat or toy.puzzle.mat else "toy"
+
+    @property
+    def mat_height_mm(self) -> float:
+        """Gives the height above the arm's foot at which a mat is to lie."""
+        return 0.0
 
     def usual_sizes(self) -> dict[str, str]:
         """Gives what the form starts with. A size that is filled in could pass for measured."""
@@ -105,16 +120,20 @@ class Steps(ABC):
         if needs_tower:
             context.stack_tower(Message("Take any disk from the gripper too."))
 
-    def _offer_to_change(self, reasons: list[str]) -> None:
+    def _offer_to_change(self, reasons: list[str], *, suits_mat: bool) -> str:
         unfit = Message("As it is, this puzzle will not work with this arm.")
+        on_mat = {"mat": Message("Play its disks on a paper mat, with no pegs")}
         options = {
+            **(on_mat if suits_mat else {}),
             "change": Message("Change the sizes"),
             "stop": Message("Stop here, and keep them"),
         }
-        if self.context.ask(Choose("unfit", unfit, options)) == "stop":
+        choice: str = self.context.ask(Choose("unfit", unfit, options))
+        if choice == "stop":
             raise RigError(sentences(unfit, *reasons))
-        for reason in reasons:
+        for reason in reasons if choice == "change" else ():
             self.context.warn(reason)
+        return choice
 
     @contextmanager
     def driving(self) -> Iterator[tuple[Station, Any]]:

@@ -12,13 +12,13 @@ from functools import partial
 from typing import TypeVar
 
 from calibration.check_verdict import CheckVerdict
-from calibration.messages import Message, sentences
+from calibration.messages import Message, counted, sentences
 from calibration.procedures import choose_hardware
 from calibration.procedures.puzzle_sizes import count_disks
 from calibration.procedures.questions import Confirm, Heading
 from calibration.rig.file import RigFile
 from calibration.rig.models import MODELS, Family
-from calibration.rig.schema import is_taught, required
+from calibration.rig.schema import PegClicks, Puzzle, is_taught, required
 from controller.arms.ports import arm_port
 from controller.control.interlock import StoppedError
 from controller.control.safe_exit import HOLDING_ADVICE
@@ -33,10 +33,15 @@ from controller.setup.pegs import with_taught_vision
 from controller.setup.so101_steps import So101Steps
 from controller.setup.steps import Steps
 from controller.station.arm_families import check_rig
+from controller.vision.mat import mat_clicks
 from controller.vision.teach.learn_board import teach_board
 from firmware_protocol.errors import LinkError
 
 _FAMILIES: dict[Family, type[Steps]] = {Family.JOINT: So101Steps, Family.CARTESIAN: CartesianSteps}
+MAT_UNSEEN = Message(
+    "The camera sees too few of the mat's black squares. Uncover them, lay the mat flat, and aim "
+    "the camera so that the whole sheet is in the picture."
+)
 _STAGES = 6
 _TRIES = 3
 _Result = TypeVar("_Result")
@@ -84,7 +89,8 @@ class Wizard:
         context.ask(Heading(steps.arm_heading, 3, _STAGES))
         self._step(steps.ready_arm)
 
-        context.ask(Heading(Message("The pegs"), 4, _STAGES))
+        places = Message("The places on the mat") if context.is_on_mat else Message("The pegs")
+        context.ask(Heading(places, 4, _STAGES))
         if not steps.places_board_first:
             self._once("place", partial(self._place, steps))
         if again not in (None, "vision") or not steps.knows_pegs():
@@ -173,6 +179,8 @@ class Wizard:
 
     def _place(self, steps: Steps) -> None:
         context = self._context
+        if context.is_on_mat:
+            context.offer_mat()
         steps.place_board()
         context.finish("place")
         context.show(Message("What the camera sees"), "view", context.photograph())
@@ -194,24 +202,34 @@ class Wizard:
             Message("Take any disk from the gripper too. Then keep out of the picture.")
         )
         state = tower(context.hold(count_disks(puzzle)), 0, puzzle.pegs)
-        picture = context.photograph()
-        while not (clicks := steps.lettered(context.devices.click_pegs(picture, puzzle.pegs))):
-            context.warn(Message("Click the pegs again, in their order along the board."))
-        # An earlier set-up may have left the arm over the board. By now it has parked.
+        clicks = self._find_mat(puzzle) if puzzle.mat else self._ask_for_clicks(steps, puzzle)
+        # An earlier set-up may have left the arm over a peg. By now it has parked.
         picture = context.photograph()
         board = teach_board([(picture, state)], clicks)
         for warning in board.warnings:
             context.warn(warning)
         context.save(with_taught_vision(context.rig_file, [(picture, state)], clicks))
-        context.say(
-            Message("Learned {disks} disks on {pegs} pegs.", disks=board.disks, pegs=len(clicks))
-        )
+        context.say(counted("The camera has learned the disk.", "The camera has learned all {count} disks.", board.disks))
+
+    def _find_mat(self, puzzle: Puzzle) -> list[PegClicks]:
+        picture = self._context.photograph()
+        if clicks := mat_clicks(picture, puzzle.peg_length_mm):
+            return clicks
+        self._context.show(Message("What the camera sees"), "view", picture)
+        raise InputError(MAT_UNSEEN)
+
+    def _ask_for_clicks(self, steps: Steps, puzzle: Puzzle) -> list[PegClicks]:
+        context = self._context
+        picture = context.photograph()
+        while not (clicks := steps.lettered(context.devices.click_pegs(picture, puzzle.pegs))):
+            context.warn(Message("Click the pegs again, in their order along the board."))
+        return clicks
 
     def _check(self, steps: Steps) -> Report:
         context = self._context
         check_rig(context.rig_file.rig)
         context.ask(
-            Confirm(Message("With the disks on the pegs, stand clear: the arm will try each peg."))
+            Confirm(Message("Leave the disks stacked, and stand clear: the arm will try a few moves."))
         )
         with steps.driving() as (station, loop):
             report = check_station(station, loop, context.say)
@@ -227,7 +245,7 @@ class Wizard:
         """Lets the camera learn the disks on every peg, and says how well it read them."""
         context = self._context
         context.say(
-            Message("The arm will carry the disks over every peg, for the camera to learn.")
+            Message("The arm will carry the disks to each place in turn, for the camera to learn.")
         )
         try:
             with steps.driving() as (station, loop):

@@ -48,6 +48,8 @@ class SetupPrompter:
         self.look: Callable[[], Image | None] | None = None
         """Gives the station as it is now, to any thread."""
         self.still_png = b""
+        self.sheets: dict[str, bytes] = {}
+        """The PDFs that the page has been offered to print, by name."""
         self._lock = threading.RLock()
         self._sheet = _Sheet()
         # A page that outlives a restart must not answer a new question with an old number.
@@ -133,11 +135,13 @@ class SetupPrompter:
                     sheet.question, sheet.awaiting = None, False
                     if stage:
                         sheet.stage, sheet.stages = stage, stages
+                case questions.Display(text, picture) if picture.suffix == ".pdf":
+                    self.sheets[picture.name] = picture.read_bytes()
+                    self._add_notice(text, warns=False, sheet=picture.name)
                 case questions.Display(text, picture):
                     self._show(picture.read_bytes(), text)
                 case questions.Say(text, warns):
-                    notice = {"text": in_every_language(text), "warns": warns}
-                    sheet.notices = [*sheet.notices, notice][-_NOTICES_KEPT:]
+                    self._add_notice(text, warns=warns)
                 case _:
                     self._number += 1
                     self._prompt, self._reply = request, None
@@ -162,6 +166,10 @@ class SetupPrompter:
             self._prompt = self.look = None
             if picture is not None:
                 self.show(picture)
+
+    def _add_notice(self, text: str, **facts: object) -> None:
+        notice = {"text": in_every_language(text), **facts}
+        self._sheet.notices = [*self._sheet.notices, notice][-_NOTICES_KEPT:]
 
     def _show(self, png: bytes, text: str) -> None:
         with self._lock:

@@ -3,9 +3,9 @@
 from http import HTTPStatus
 from typing import Any
 
-import cv2
 from fastapi import APIRouter, Response
 
+from controller.web.page_files import jpeg_response
 from controller.web.setup_prompter import SetupPrompter
 from controller.web.setup_questions import Reply
 
@@ -39,11 +39,14 @@ def router(desk: SetupPrompter) -> APIRouter:
     async def setup_still() -> Response:
         return Response(desk.still_png, media_type="image/png")
 
+    @routes.get("/sheets/{name}")
+    async def setup_sheet_to_print(name: str) -> Response:
+        if name not in desk.sheets:
+            return Response(status_code=HTTPStatus.NOT_FOUND)
+        return Response(desk.sheets[name], media_type="application/pdf")
+
     @routes.get("/live.jpg")
     def setup_live_picture() -> Response:
-        look = desk.look
-        if look is None or (image := look()) is None:
-            return Response(status_code=HTTPStatus.NO_CONTENT)
-        return Response(cv2.imencode(".jpg", image)[1].tobytes(), media_type="image/jpeg")
+        return jpeg_response(look() if (look := desk.look) else None)
 
     return routes

@@ -1,6 +1,7 @@
 """`hanoi calibrate toy`."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -47,7 +48,7 @@ def toy(
     board_height: Annotated[float | None, _size("The board's top, above the table.")] = None,
     board: Annotated[
         BoardKind | None,
-        typer.Option(case_sensitive=False, help="The preset to take other sizes from."),
+        typer.Option(case_sensitive=False, help="Take the other sizes from this preset. Use mat for disks with no pegs."),
     ] = None,
     rig: RigOption = None,
     picture: Annotated[
@@ -55,17 +56,17 @@ def toy(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Will my toy work with an SO-101? Yes, marginal or no, with the remedy. Needs no hardware.
+    """Say whether your toy will work with an SO-101, and if not what would help.
 
-    Sizes that are not given come from your rig. With no rig they are guessed from a typical shop
-    toy, and the answer is then never a yes.
+    The answer is yes, marginal or no, and needs no hardware. Sizes that you do not give come from
+    your rig. With no rig they are guessed from a typical shop toy, and the answer is then never yes.
     """
     if picture and picture.suffix.lower() != ".png":
         raise InputError(f"--picture cannot be {picture}. Name a .png file.")
     if board and rig:
         raise InputError("--board and --rig both give sizes. Leave one out.")
 
-    from calibration.procedures.puzzle_sizes import parse_sizes_mm
+    from calibration.procedures.puzzle_sizes import DISK_SIZES, parse_sizes_mm
     from calibration.so101.placement_picture import draw_placement
     from calibration.so101.toy_suitability import Outlook, assess
     from controller.vision.capture.pictures import write_picture
@@ -82,11 +83,11 @@ def toy(
         "board_height_mm": board_height,
     }
     given = {key: size for key, size in sizes.items() if size is not None}
-    start, is_theirs = _starting_from(board, rig)
-    chosen = start.changed(given)
-    # Other disks than the saved rig's belong to another toy, of which that rig knows nothing.
-    is_guessing = not (board or rig) and (not is_theirs or diameters is not None)
-    guessed = [flag for key, flag in _DECIDING.items() if is_guessing and key not in given]
+    start, is_guessing = _starting_from(board, rig, given)
+    # On the mat a hole plays no part, and the preset's could be wider than the given disks.
+    chosen = start.changed({"hole_diameter_mm": 0} | given if start.puzzle.mat else given)
+    deciding = DISK_SIZES if chosen.puzzle.mat else _DECIDING
+    guessed = [_DECIDING[key] for key in deciding if is_guessing and key not in given]
     verdict = replace(assess(chosen.puzzle, chosen.spacing_mm), guessed=guessed)
     if picture and verdict.placement:
         write_picture(picture, draw_placement(verdict.placement))
@@ -98,6 +99,8 @@ def toy(
         if guessed:
             print(f"- Measure and give {listed(guessed)}. What follows rests on guesses for them.")
         print(*(f"- {finding.text}" for finding in verdict.findings), sep="\n")
+        if verdict.outlook and not chosen.puzzle.mat:
+            print("To check the same disks on the paper mat, add --board mat.")
         if verdict.placement:
             print(
                 f"The drawing is {picture}" if picture else "For a drawing, add --picture FILE.png"
@@ -106,16 +109,22 @@ def toy(
         raise typer.Exit(2)
 
 
-def _starting_from(board: BoardKind | None, rig: Path | None) -> tuple["Toy", bool]:
-    """Gives the toy that lends the other sizes, and whether it is the user's own."""
+def _starting_from(
+    board: BoardKind | None, rig: Path | None, given: Collection[str]
+) -> tuple["Toy", bool]:
+    """Gives the toy that lends the sizes that were not given, and whether those are guesses."""
     from calibration.files import default_rig_path
     from calibration.procedures.puzzle_sizes import Toy
     from calibration.rig.file import RigFile
     from controller.station.arm_families import require_so101
 
     if board:
-        return Toy.preset(board), False
+        return Toy.preset(board), board is BoardKind.MAT  # A mat comes with no disks of its own.
     own = (RigFile.load(rig) if rig else RigFile.load_or_begin(default_rig_path())).rig
     instead = "For yours, put the sizes in the rig file and run `hanoi rig check`."
     require_so101(own, "`hanoi calibrate toy`", instead)
-    return (Toy.of(own), True) if rig or own.puzzle else (Toy.preset(BoardKind.TOY), False)
+    asks_of_pegs = any("peg" in key or key == "spacing_mm" for key in given)
+    if not (rig or own.puzzle) or (own.puzzle and own.puzzle.mat and asks_of_pegs):
+        return Toy.preset(BoardKind.TOY), True
+    # Other disks than the saved rig's belong to another toy, of which that rig knows nothing.
+    return Toy.of(own), not rig and "disk_diameters_mm" in given

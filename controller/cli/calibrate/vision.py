@@ -51,7 +51,10 @@ def vision(
         typer.Option("--trial", help="Try the taught camera on positions that you set by hand."),
     ] = False,
 ) -> None:
-    """Teach the camera the board, from a picture and two clicks for each peg."""
+    """Teach the camera the board, from a picture and two clicks for each peg.
+
+    The paper mat needs no clicks, since the camera finds it by its markers.
+    """
     options.check("disks", "pegs")
 
     from controller.setup.pegs import with_taught_vision
@@ -88,7 +91,7 @@ def vision(
         images = [read_picture(path) for path in image or ()] or [
             _photograph(station, station.connect_camera(), states[0])
         ]
-        clicks = clicks or _ask_for_clicks(station, images[0], len(states[0]))
+        clicks = clicks or _find_pegs(station, images[0], len(states[0]))
         pictures = list(zip(images, states, strict=True))
         board = teach_board(pictures, clicks)
         for warning in board.warnings:
@@ -190,10 +193,17 @@ def _photograph(station: "Station", camera: "Camera", state: State) -> "Image":
     return fresh_frame(station, camera)
 
 
-def _ask_for_clicks(station: "Station", image: "Image", pegs: int) -> "list[PegClicks]":
-    if station.stand_ins:
-        return station.stand_ins.click_pegs()
-    return clicks_on_a_page(image, pegs)
+def _find_pegs(station: "Station", image: "Image", pegs: int) -> "list[PegClicks]":
+    """Finds a paper mat's places by its markers, and otherwise asks for clicks."""
+    from controller.setup.wizard import MAT_UNSEEN
+    from controller.vision.mat import UPRIGHT_MM, mat_clicks
+
+    puzzle = station.rig_file.rig.puzzle
+    if clicks := mat_clicks(image, puzzle.peg_length_mm if puzzle else UPRIGHT_MM):
+        return clicks
+    if puzzle and puzzle.mat:
+        raise InputError(MAT_UNSEEN)
+    return station.stand_ins.click_pegs() if station.stand_ins else clicks_on_a_page(image, pegs)
 
 
 def clicks_on_a_page(image: "Image", pegs: int) -> "list[PegClicks]":

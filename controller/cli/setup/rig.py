@@ -36,7 +36,7 @@ def new(
     rig_file = rig_file.completed_for(like, board).changed({"arm": {"model": str(model)}})
     if board is not BoardKind.KIT:
         require_so101(
-            rig_file.rig, "--board", "Leave it out, and put your toy's sizes in the file."
+            rig_file.rig, "--board", "Leave it out, and choose the puzzle in `hanoi calibrate`."
         )
     rig_file.save()
     print(f"Wrote {path}. Correct the sizes in it, then run `hanoi calibrate`.")
@@ -60,7 +60,8 @@ def check(rig: RigOption = None) -> None:
         check_everything(settings, disks)
         if settings.pegs:
             grip = family_of(settings).layout(settings).describe_grip()
-            reach.append(f"The arm reaches {disks} disks on every peg, {grip}.")
+            where = "at every place on the mat" if puzzle.mat else "on every peg"
+            reach.append(f"The arm reaches {disks} disks {where}, {grip}.")
         if (doubt := clearance_doubt(settings)) is not None:
             reach.append(f"It may miss now and then. {doubt}")
     print(f"{rig_file.path} is a sound rig file.", *reach, sep="\n")

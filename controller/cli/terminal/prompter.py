@@ -103,7 +103,8 @@ class TerminalPrompter:
             case questions.Display(text, picture):
                 self._print(f"{text}:")
                 self._console.print(str(picture))
-                open_on_desktop(picture.resolve().as_uri())
+                if picture.suffix == ".png":  # Of the sheets to print, the person needs only one.
+                    open_on_desktop(picture.resolve().as_uri())
             case questions.Say(text, warns):
                 self._print(text, "yellow" if warns else None)
             case _:

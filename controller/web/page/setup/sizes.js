@@ -35,7 +35,7 @@ export function sizesForm({ blanks }, { reply, number, signal }) {
     return { key, input, problem, element: h("div", { class: "blank" }, h("label", {}, h("span", {}, say(label)), input), problem) };
   });
   const texts = () => Object.fromEntries(rows.map(({ key, input }) => [key, input.value]));
-  const redraw = () => fill(figure, sketch(numbers, active));
+  const redraw = () => fill(figure, sketch(numbers, active, blanks.map(({ key }) => key)));
 
   /** Resolves to the rows that are wrong, or to null if the check was overtaken or lost. */
   async function check() {
@@ -71,18 +71,21 @@ export function sizesForm({ blanks }, { reply, number, signal }) {
   return { element: h("form", { class: "sizes-form", oninput, onsubmit }, figure, blanksAndNext) };
 }
 
-/** Draws two pegs from the side, with the tower on one and the smallest disk, cut open, on the other. */
-function sketch(numbers, active) {
-  const sizes = { ...TYPICAL, ...numbers };
-  const { peg_diameter_mm: peg, peg_length_mm: length, spacing_mm: spacing, hole_diameter_mm: hole, disk_thickness_mm: thick } = sizes;
+/** Draws the tower from the side, and beside it the smallest disk, cut open. Only the sizes in `asked` are marked. */
+function sketch(numbers, active, asked) {
+  const onMat = asked.includes("peg_length_mm") ? {} : { peg_diameter_mm: 0, peg_length_mm: 40, board_height_mm: 0, hole_diameter_mm: 9 };
+  const sizes = { ...TYPICAL, ...onMat, ...numbers };
+  const length = Math.max(sizes.peg_length_mm, sizes.disk_diameters_mm.length * sizes.disk_thickness_mm);
+  const { peg_diameter_mm: peg, spacing_mm: spacing, hole_diameter_mm: hole, disk_thickness_mm: thick } = sizes;
   const widths = [...sizes.disk_diameters_mm].reverse();
   const [widest, smallest, board] = [widths[0], widths.at(-1), Math.max(Math.abs(sizes.board_height_mm), 2)];
   const unit = Math.max(spacing + widest, 1.5 * (length + board)) / 24;
   const [left, right] = [-widest / 2 - unit, spacing + smallest / 2 + unit];
   const box = (x, top, width, height, kind) => svg("rect", { x, y: -top, width: Math.max(width, 0), height, class: kind });
   const taper = sizes.pointed_pegs ? Math.min(10, length / 4) : 0;
-  const pole = (x) => svg("polygon", { class: "wood", points: `${x - peg / 2},0 ${x - peg / 2},${taper - length} ${x},${-length} ${x + peg / 2},${taper - length} ${x + peg / 2},0` });
+  const pole = (x) => peg > 0 && svg("polygon", { class: "wood", points: `${x - peg / 2},0 ${x - peg / 2},${taper - length} ${x},${-length} ${x + peg / 2},${taper - length} ${x + peg / 2},0` });
   const mark = (key, [x1, y1], [x2, y2], [dx, dy], value = numbers[key]) => {
+    if (!asked.includes(key)) return null;
     const [tx, ty] = y1 === y2 ? [0, unit / 3] : [unit / 3, 0];
     const ends = [[x1, -y1], [x2, -y2]].map(([x, y]) => `M${x - tx},${y - ty}L${x + tx},${y + ty}`);
     return svg(

@@ -14,6 +14,10 @@ const IDLE_POLL_MS = 600;
 /** A new question takes no answer for this long, so that a double tap cannot answer two. */
 const READING_MS = 600;
 
+/** A notice that names a sheet to print is a link to it. */
+const notice = ({ text, warns, sheet }) =>
+  h("li", { class: warns && "warns" }, sheet ? h("a", { href: `${SETUP}/sheets/${encodeURIComponent(sheet)}`, download: sheet }, say(text)) : say(text));
+
 export async function mount(root, signal) {
   const [top, notices, progress] = [h("header"), h("ul", { class: "notices", "aria-live": "polite" }), h("p", { class: "progress" })];
   const [asked, latch] = [h("div", { class: "asked stack" }), h("div", { class: "row latch" })];
@@ -68,7 +72,7 @@ export async function mount(root, signal) {
     panel.draw?.(awaiting);
     root.dataset.awaiting = awaiting ? sheet.number : "";
     refill(top, [running, sheet.stage, sheet.heading], () => stages(sheet, () => order("leave")));
-    refill(notices, sheet.notices, () => sheet.notices.map(({ text, warns }) => h("li", { class: warns && "warns" }, say(text))));
+    refill(notices, sheet.notices, () => sheet.notices.map(notice));
     progress.textContent = say(sheet.progress);
     const mayClear = stopped && !awaiting;
     const clear = () => send("/api/operator/press", { button: "clear-stop" });

@@ -13,8 +13,14 @@ from calibration.cartesian.layout import UP, CartesianLayout
 from calibration.cartesian.workspace import Workspace
 from calibration.errors import RigError, UnreachableError
 from calibration.geometry import Vector
-from calibration.messages import Message
-from calibration.rig.checks import check_all, check_listed, check_on_board, check_thickness
+from calibration.messages import Message, sentences
+from calibration.rig.checks import (
+    MAT_REMEDY,
+    check_all,
+    check_listed,
+    check_on_board,
+    check_thickness,
+)
 from calibration.rig.schema import PEG_NAMES, Puzzle
 
 _SAMPLE_MM = 5.0
@@ -159,14 +165,14 @@ def _check_tool_length(layout: CartesianLayout) -> None:
 def check_clearance(puzzle: Puzzle) -> None:
     """Refuses holes that leave less room round the pegs than anybody can teach to."""
     if puzzle.clearance_mm < _TEACHING_ERROR_MM:
-        raise RigError(
-            Message(
-                "The holes leave {clearance_mm:g} mm round the pegs, which is less than the pegs "
-                "can be taught to. Drill the holes to {drill_mm} mm.",
-                clearance_mm=puzzle.clearance_mm,
-                drill_mm=math.ceil(puzzle.peg_diameter_mm + 2 * _AMPLE_CLEARANCE_MM),
-            )
+        problem = Message(
+            "The holes leave {clearance_mm:g} mm round the pegs, which is less than the pegs can "
+            "be taught to.",
+            clearance_mm=puzzle.clearance_mm,
         )
+        drill_mm = math.ceil(puzzle.peg_diameter_mm + 2 * _AMPLE_CLEARANCE_MM)
+        drill = Message("Or: drill the holes to {mm} mm.", mm=drill_mm)
+        raise RigError(sentences(problem, MAT_REMEDY, drill))
 
 
 def problem_on_move(workspace: Workspace, start_mm: Vector, end_mm: Vector) -> str | None:

@@ -91,7 +91,9 @@ def _add_board(kit: Kit, puzzle: Puzzle, play_mm: float) -> None:
         kit.add(f"board-{name.lower()}", part, use)
     for name, side in (("left", -1), ("right", 1)):
         half = fence_half(puzzle, side, parts["key"], play_mm)
-        kit.add(f"fence-{name}", half, "stands round the board, and keeps a dropped disk within reach")
+        kit.add(
+            f"fence-{name}", half, "stands round the board, and keeps a dropped disk within reach"
+        )
     kit.add_pegs(puzzle, thickness_mm)
 
 

@@ -37,9 +37,18 @@ _MAT_TEXT_GREY = 0.4
 _LETTER_AHEAD_MM = 76.0
 _ARROW_MM = ((0, 14), (-3, 5), (3, 5))
 _MAT_ADVICE = (
-    ('hanoi-arm: print on matt {paper} paper at 100%, not "fit to page".', "The arrow points at the arm. Tape the sheet down flat."),
-    (f"Both rulers must measure {_MAT_RULER_MM} mm, to within 0.5 mm.", f"For an SO-101, cross B lies {markers.PEG_REACH_MM:g} mm from the axis that the arm swings on."),
-    ("Keep the black squares uncovered.", "The crosses stand for pegs A, B and C. Centre the tower on cross A."),
+    (
+        'hanoi-arm: print on matt {paper} paper at 100%, not "fit to page".',
+        "The arrow points at the arm. Tape the sheet down flat.",
+    ),
+    (
+        f"Both rulers must measure {_MAT_RULER_MM} mm, to within 0.5 mm.",
+        f"For an SO-101, cross B lies {markers.PEG_REACH_MM:g} mm from the axis that the arm swings on.",
+    ),
+    (
+        "Keep the black squares uncovered.",
+        "The crosses stand for pegs A, B and C. Centre the tower on cross A.",
+    ),
 )
 
 
@@ -148,7 +157,9 @@ def _begin_page(canvas: Canvas, paper: str, title: str, advice: str) -> None:
     _draw_ruler(canvas, 8, _TOP_MM, -90)
 
 
-def _draw_ruler(canvas: Canvas, x_mm: float, y_mm: float, turn_deg: float, length_mm: int = RULER_MM) -> None:
+def _draw_ruler(
+    canvas: Canvas, x_mm: float, y_mm: float, turn_deg: float, length_mm: int = RULER_MM
+) -> None:
     canvas.saveState()
     canvas.translate(x_mm, y_mm)
     canvas.rotate(turn_deg)

@@ -122,5 +122,3 @@ def _on_peg(peg: int, height_mm: float) -> str:
         underside - 40 + 10j * bool(height_mm), underside + 40 + 10j * bool(height_mm), colour=MARK
     )
     return svg(canvas)
-
-

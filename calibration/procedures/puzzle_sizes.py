@@ -35,7 +35,12 @@ DISK_SIZES = ("disk_thickness_mm", "disk_diameters_mm")
 """All that jaws need to know of the disks on a mat."""
 _TIPS = {"flat": Message("Flat"), "pointed": Message("Pointed")}
 _MAT_SIZES = (*DISK_SIZES, "hole_diameter_mm", "board_height_mm")
-_LIMITS = {"pegs": (3, len(PEG_NAMES)), "spacing_mm": (10, 500), "hole_diameter_mm": (0, 500), "board_height_mm": (-200, 200)}
+_LIMITS = {
+    "pegs": (3, len(PEG_NAMES)),
+    "spacing_mm": (10, 500),
+    "hole_diameter_mm": (0, 500),
+    "board_height_mm": (-200, 200),
+}
 _USUAL_LIMITS = (0.1, 500)
 _IN_A_ROW_MM = 5.0
 

@@ -154,7 +154,13 @@ def _from_the_side(view: _View, placement: Placement, camera: _Point) -> None:
         view.disc(joint, 18, _ARM)
     view.line(camera, (x_mm, top_mm + puzzle.peg_length_mm), _FAINT)
     view.disc(camera, 26, _INK)
-    view.write("camera, aimed at the top of the tower" if puzzle.mat else "camera, aimed at the pegs' tips", (camera[0] - 40, camera[1] + 13), -16)
+    view.write(
+        "camera, aimed at the top of the tower"
+        if puzzle.mat
+        else "camera, aimed at the pegs' tips",
+        (camera[0] - 40, camera[1] + 13),
+        -16,
+    )
     view.measure((camera[0], 0), (camera[0], camera[1]))
 
 

@@ -8,7 +8,14 @@ from typing import Any
 from calibration.errors import RigError
 from calibration.messages import Message, sentences
 from calibration.procedures import peg_order
-from calibration.procedures.puzzle_sizes import DISK_SIZES, PEG_SIZES, Toy, mat_from, sizes_form, toy_from
+from calibration.procedures.puzzle_sizes import (
+    DISK_SIZES,
+    PEG_SIZES,
+    Toy,
+    mat_from,
+    sizes_form,
+    toy_from,
+)
 from calibration.procedures.questions import Choose, Confirm, Say, run
 from calibration.rig.file import RigFile
 from calibration.rig.schema import PEG_NAMES, PegClicks, is_taught
@@ -84,7 +91,9 @@ class Steps(ABC):
                 context.ask(finding)
             if rig_file:
                 return context.finish("puzzle", rig_file)
-            suits_mat = bool(not toy.puzzle.mat and self.judge(mat_from(texts, self.mat_height_mm))[0])
+            suits_mat = bool(
+                not toy.puzzle.mat and self.judge(mat_from(texts, self.mat_height_mm))[0]
+            )
             reasons = [finding.text for finding in findings if finding.warns]
             wants_mat = self._offer_to_change(reasons, suits_mat=suits_mat) == "mat"
             choice = "mat" if wants_mat or toy.puzzle.mat else "toy"

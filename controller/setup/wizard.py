@@ -209,7 +209,13 @@ class Wizard:
         for warning in board.warnings:
             context.warn(warning)
         context.save(with_taught_vision(context.rig_file, [(picture, state)], clicks))
-        context.say(counted("The camera has learned the disk.", "The camera has learned all {count} disks.", board.disks))
+        context.say(
+            counted(
+                "The camera has learned the disk.",
+                "The camera has learned all {count} disks.",
+                board.disks,
+            )
+        )
 
     def _find_mat(self, puzzle: Puzzle) -> list[PegClicks]:
         picture = self._context.photograph()
@@ -229,7 +235,9 @@ class Wizard:
         context = self._context
         check_rig(context.rig_file.rig)
         context.ask(
-            Confirm(Message("Leave the disks stacked, and stand clear: the arm will try a few moves."))
+            Confirm(
+                Message("Leave the disks stacked, and stand clear: the arm will try a few moves.")
+            )
         )
         with steps.driving() as (station, loop):
             report = check_station(station, loop, context.say)

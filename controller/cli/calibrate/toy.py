@@ -48,7 +48,10 @@ def toy(
     board_height: Annotated[float | None, _size("The board's top, above the table.")] = None,
     board: Annotated[
         BoardKind | None,
-        typer.Option(case_sensitive=False, help="Take the other sizes from this preset. Use mat for disks with no pegs."),
+        typer.Option(
+            case_sensitive=False,
+            help="Take the other sizes from this preset. Use mat for disks with no pegs.",
+        ),
     ] = None,
     rig: RigOption = None,
     picture: Annotated[

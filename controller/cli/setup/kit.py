@@ -35,11 +35,21 @@ def kit(
     ] = None,
     play: Annotated[
         float,
-        typer.Option(min=0.05, max=0.5, metavar="MM", help="The gap to leave on each side where two parts fit together."),
+        typer.Option(
+            min=0.05,
+            max=0.5,
+            metavar="MM",
+            help="The gap to leave on each side where two parts fit together.",
+        ),
     ] = 0.15,
     riser: Annotated[
         float | None,
-        typer.Option(min=10, max=200, metavar="MM", help="The height of an SO-101's riser. The default is 30."),
+        typer.Option(
+            min=10,
+            max=200,
+            metavar="MM",
+            help="The height of an SO-101's riser. The default is 30.",
+        ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
 ) -> None:
@@ -61,7 +71,9 @@ def kit(
         require_so101(sizes, "--riser", "Its riser follows from board_height_mm in the rig file.")
     if sizes.puzzle and sizes.puzzle.mat and riser is None:
         _write(mat_files(), folder, "", force=force)
-        print("Print the one that suits your paper. Then run `hanoi calibrate`, and choose the mat.")
+        print(
+            "Print the one that suits your paper. Then run `hanoi calibrate`, and choose the mat."
+        )
         return
     if missing := [name for name in _LIBRARIES if find_spec(name) is None]:
         _write(mat_files(), folder, "", force=force)

@@ -3,7 +3,8 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from calibration.kit.sheets import marker_sheets
+from calibration import mat
+from calibration.kit.sheets import marker_sheets, mat_sheet
 from calibration.lens.patterns import find_charuco
 from calibration.so101.markers import DICTIONARY, HAND_MARKER, board_markers, drawn_pegs_mm
 
@@ -14,7 +15,11 @@ pytestmark = pytest.mark.parametrize("paper", PAPERS_MM)
 
 
 def rasterised(paper, page, pegs=3):
-    with pypdfium2.PdfDocument(marker_sheets(paper, pegs)) as document:
+    return picture_of(marker_sheets(paper, pegs), page)
+
+
+def picture_of(pdf, page=0):
+    with pypdfium2.PdfDocument(pdf) as document:
         bitmap = document[page].render(scale=PX_PER_MM * 25.4 / 72, grayscale=True)
         return bitmap.to_numpy().squeeze().copy()
 
@@ -51,3 +56,28 @@ def test_the_rulers_are_150_mm_and_no_ink_is_near_the_edge(paper, page):
     boxes_mm = cv2.connectedComponentsWithStats(ink)[2][1:, 2:4] / PX_PER_MM
     rulers_mm = [max(box) for box in boxes_mm if min(box) < 5 and max(box) > 50]
     assert rulers_mm == pytest.approx([150, 150], abs=0.25)
+
+
+def test_the_mat_has_its_markers_and_crosses_where_the_program_expects_them(paper):
+    picture = picture_of(mat_sheet(paper))
+    middle_px = (np.array(picture.shape) - 1) / 2
+
+    def on_mat_mm(rows_and_columns):
+        return (rows_and_columns - middle_px) / PX_PER_MM + mat.SHEET_CENTRE_MM
+
+    detector = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(DICTIONARY))
+    outlines, ids, _ = detector.detectMarkers(picture)
+    found_px = dict(zip(np.ravel(ids), np.reshape(outlines, (-1, 4, 2)), strict=True))
+    assert sorted(np.ravel(ids)) == sorted(marker.id for marker in mat.MARKERS)
+    for marker in mat.MARKERS:
+        corners_mm = on_mat_mm(found_px[marker.id][:, ::-1])
+        assert corners_mm == pytest.approx(marker.corners_mm[:, :2], abs=0.2)
+
+    _, _, boxes_px, centres_px = cv2.connectedComponentsWithStats((picture < 200).astype(np.uint8))
+    sizes_mm = boxes_px[:, 2:4] / PX_PER_MM
+    crosses_mm = on_mat_mm(centres_px[np.abs(sizes_mm - mat.CROSS_MM).max(axis=1) < 1, ::-1])
+    assert crosses_mm[crosses_mm[:, 1].argsort()] == pytest.approx(mat.PLACES_MM, abs=0.2)
+    rulers_mm = [max(size) for size in sizes_mm if min(size) < 5 and max(size) > 50]
+    assert rulers_mm == pytest.approx([100, 100], abs=0.25)
+    ink_mm = on_mat_mm(np.argwhere(picture < 200)) - mat.SHEET_CENTRE_MM
+    assert (np.abs(ink_mm).max(axis=0) < np.divide(mat.PRINTABLE_MM, 2) + 0.3).all()

@@ -5,7 +5,7 @@ import pytest
 from calibration.cartesian.placement import describe_places
 from calibration.procedures.hobby_servos import measure_servos
 from calibration.procedures.placement_drawings import board_placement
-from calibration.procedures.pose_drawings import drawing_for
+from calibration.procedures.pose_drawings import drawing_for, tower
 from calibration.procedures.questions import Chore, Guide, Job
 from calibration.rig.file import RigFile, preset_text
 from calibration.rig.models import MODELS, Family
@@ -23,7 +23,8 @@ def preset(arm):
 
 
 def test_each_pose_has_a_drawing_of_its_own():
-    poses = [Chore(Job.HOLD_MIDDLE, ""), Chore(Job.FOLD, ""), Chore(Job.STACK_TOWER, "")]
+    poses = [Chore(Job.HOLD_MIDDLE, ""), Chore(Job.FOLD, "")]
+    poses += [Chore(Job.STACK_TOWER, "", drawing=tower(on_mat=mat)) for mat in (False, True)]
     poses += [Chore(job, "", j) for job in (Job.TURN_JOINT, Job.PLUG_ONE_SERVO) for j in range(6)]
     poses += [Guide("", peg, height_mm) for peg in range(4) for height_mm in (0, 45)]
     drawings = [drawing_for(pose) for pose in poses]

@@ -47,7 +47,7 @@ def test_the_verdict_and_its_remedy(sizes, outlook, words):
 @pytest.mark.parametrize("peg_mm", [5, 6.4, 8])
 def test_the_drill_that_is_advised_makes_it_a_yes(peg_mm):
     _, text = judged(peg_diameter_mm=peg_mm, hole_diameter_mm=peg_mm + 1)
-    drill_mm = float(re.search(r"Drill the holes to (\d+)", text)[1])
+    drill_mm = float(re.search(r"drill the holes to (\d+)", text)[1])
     assert judged(peg_diameter_mm=peg_mm, hole_diameter_mm=drill_mm)[0].outlook is YES
     assert judged(peg_diameter_mm=peg_mm, hole_diameter_mm=drill_mm - 1)[0].outlook is not YES
 

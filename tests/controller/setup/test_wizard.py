@@ -1,14 +1,18 @@
+import tomllib
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from calibration.check_verdict import CheckVerdict, PegFinding
 from calibration.errors import RigError
+from calibration.kit.sheets import mat_sheet
 from calibration.procedures.questions import (
     Choose,
     Chore,
     Confirm,
+    Display,
     Form,
     Guide,
     HandOver,
@@ -108,12 +112,33 @@ def test_a_toy_that_will_not_work_keeps_its_findings_and_its_sizes():
     with rehearsal(scenario(board="toy"), {"hole_diameter_mm": "9", "unfit": "change"}) as stage:
         owner = left_off(stage, {(Form, 2): ESCAPE})
         *_, finding, again = owner.asked
-        assert "Drill the holes" in finding.text
+        assert "drill the holes" in finding.text
         *_, after_restart = left_off(stage, {(Form, 1): ESCAPE}).asked
     typed = {blank.key: blank.usual for blank in again.blanks}
     assert all(typed.values())
     assert typed["hole_diameter_mm"] == "9"
     assert after_restart.blanks == again.blanks
+
+
+@pytest.mark.parametrize("arm", ["so101", "braccio"])
+def test_the_first_remedy_for_tight_holes_is_the_mat_and_nothing_is_typed_twice(arm):
+    typed = {"puzzle": "toy", "hole_diameter_mm": "9", "peg_diameter_mm": "8", "unfit": "mat"}
+    typed |= {"arm": arm, "disk_diameters_mm": "24 28 32", "disk_thickness_mm": "9"}
+    with rehearsal(scenario(board="toy"), typed) as stage:
+        owner = left_off(stage, {(Confirm, 1): ESCAPE, (Choose, 5): ESCAPE})
+        rig_file = RigFile.load(stage.rig_file.path)
+        sheets = [each.picture for each in owner.asked if isinstance(each, Display)][:2]
+        if arm == "so101":
+            assert [sheet.read_bytes() for sheet in sheets] == [*map(mat_sheet, ("a4", "letter"))]
+    unfit = next(each for each in owner.asked if getattr(each, "topic", "") == "unfit")
+    assert next(iter(unfit.options)) == "mat"
+    _, on_mat = (each for each in owner.asked if isinstance(each, Form))
+    assert all(blank.usual == typed[blank.key] for blank in on_mat.blanks)
+    puzzle = rig_file.rig.puzzle
+    assert (puzzle.mat, puzzle.peg_length_mm, puzzle.disk_diameters_mm) == (True, 27, [24, 28, 32])
+    assert "peg_diameter_mm" not in tomllib.loads(rig_file.text)["puzzle"]
+    a, b, c = (np.array(peg.foot_mm) for peg in rig_file.rig.pegs.values())
+    assert np.linalg.norm([a - b, a - c], axis=1) == pytest.approx([81.7, 158.9], abs=0.2)
 
 
 def test_back_leads_through_every_choice_to_the_first():
@@ -209,7 +234,7 @@ def test_leaving_at_each_of_the_late_steps_keeps_the_old_rig_until_the_end(
 
     class AtTheCheck(Fallible):
         def ask(self, request):
-            super().ask(ESCAPE if "try each peg" in request.text else request)
+            super().ask(ESCAPE if "try a few moves" in request.text else request)
 
         def answer(self):
             return None if finished.devices.stop.pressed else super().answer()

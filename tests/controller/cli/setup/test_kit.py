@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 import trimesh
 
@@ -9,8 +11,8 @@ def test_with_no_rig_the_preset_is_made_and_no_rig_appears(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     result = hanoi("kit")
     written = [path.name for path in (tmp_path / "hanoi-kit").iterdir()]
-    assert "18 files in hanoi-kit, sized from the kit preset" in result.stdout
-    assert len(written) == 18
+    assert "20 files in hanoi-kit, sized from the kit preset" in result.stdout
+    assert len(written) == 20
     assert all(name in result.stdout for name in written)
     assert not hanoi_home.exists()
 
@@ -55,8 +57,13 @@ def test_bad_input_is_refused(tmp_path, monkeypatch, line, cause):
     assert cause in result.stderr
 
 
-def test_without_the_extra_it_says_how_to_install_it(mocker):
+@pytest.mark.parametrize(
+    ("options", "advice"), [("", 'pip install ".[kit]"'), ("--board mat", "hanoi calibrate")]
+)
+def test_the_mat_needs_no_extra(mocker, tmp_path, options, advice):
     mocker.patch("controller.cli.setup.kit.find_spec", return_value=None)
-    result = hanoi("kit")
-    assert result.exit_code == 2
-    assert 'pip install ".[kit]"' in result.stderr
+    mocker.patch.dict(sys.modules, {"calibration.kit.contents": None})
+    result = hanoi(f"kit {options}", tmp_path / "kit")
+    assert result.exit_code == 0
+    assert advice in " ".join(result.output.split())
+    assert {path.name for path in (tmp_path / "kit").iterdir()} == {"mat-a4.pdf", "mat-letter.pdf"}

@@ -25,7 +25,7 @@ def test_holes_that_are_too_tight_are_refused_by_every_command(arm, hanoi_home):
     rig_with(hanoi_home, arm, puzzle={"peg_diameter_mm": 6, "hole_diameter_mm": 7})
     checked, printed = hanoi("rig check"), hanoi("kit", hanoi_home / "kit")
     assert (checked.exit_code, checked.stdout, printed.exit_code) == (2, "", 2)
-    assert "Drill the holes to" in checked.stderr
+    assert checked.stderr.index("paper mat") < checked.stderr.index("drill the holes to")
     assert printed.stderr == checked.stderr
     assert not (hanoi_home / "kit").exists()
 
@@ -57,7 +57,7 @@ def test_every_fault_is_listed_at_once(hanoi_home):
         servos={"rest_mm": [600, 0, 0]},
     )
     faults = hanoi("rig check").stderr
-    for words in ("Drill the holes", "Try rest_mm", "thicker disks", "lengthen the tool"):
+    for words in ("drill the holes", "Try rest_mm", "thicker disks", "lengthen the tool"):
         assert words in faults
 
 

@@ -4,7 +4,6 @@ from contextlib import ExitStack
 
 import pytest
 
-from controller.simulation import station
 from tests.docs.desk import Desk
 from tests.docs.manual import PAGES, Command, examples
 
@@ -13,20 +12,10 @@ EXAMPLES = {
     for page in PAGES
     for example in examples(page)
 }
-_calibrated = {}
 
 
 @pytest.fixture
-def desk(request, tmp_path, tmp_path_factory, monkeypatch):
-    calibrate = station.calibrated_rig
-
-    def calibrated_once(scenario, path):
-        key = repr((scenario.setup, scenario.disks))
-        if key not in _calibrated:
-            _calibrated[key] = calibrate(scenario, tmp_path_factory.mktemp("rig") / path.name)
-        return _calibrated[key]
-
-    monkeypatch.setattr(station, "calibrated_rig", calibrated_once)
+def desk(request, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.chdir(tmp_path)
     with ExitStack() as running:

@@ -98,6 +98,8 @@ class Desk:
         ]
         given = "2468" if name == "pin" else given
         faster = ["--speed", "max"] * ("--sim" in words)
+        if "--record" in words and "--disks" not in words:
+            faster += ["--disks", "2"]  # Drawing and encoding a film costs far more than its game.
         result = CliRunner().invoke(app, globbed + faster, given, catch_exceptions=False)
         if command.output is not None:
             assert command.output in (result.stdout, result.stdout + result.stderr)

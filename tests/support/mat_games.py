@@ -25,7 +25,7 @@ class MatRun:
     @property
     def troubles(self):
         """Whatever was not a plain move, in the show's words or the simulator's."""
-        said = [e["event"] for e in self.game.events if e["event"] not in _UNEVENTFUL]
+        said = [str(e["event"]) for e in self.game.events if e["event"] not in _UNEVENTFUL]
         done = [e.get("what", e["event"]) for e in self.game.truth if e["event"] not in _UNEVENTFUL]
         return said + done
 
@@ -39,6 +39,7 @@ class MatRun:
         )
         made = [move for move in made if move[1] != move[2]]
         is_clean = not (game.error or game.said("help") or game.happened("collision"))
+        is_clean = is_clean and not game.world.truth_log.verdict.attendant_moves
         return is_clean and claimed == made and len(made) == self.moves_due
 
 
@@ -47,6 +48,7 @@ _UNEVENTFUL = {"start", "plan", "game", "move", "seated", "solved", "summary"}
 
 def mat_scenario(seed, disks=4, arm="so101", **more):
     start = tower(disks, 0, 3)
+    more.setdefault("attendant", arm != "so101")  # The others home only when somebody says so.
     return Scenario(setup_for(seed, "mat", start, arm), start, "mat", **more)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from controller.errors import PersonNeededError
 from controller.motion.pace import Pace
 from controller.puzzle import tower
 from controller.simulation.scenario import Scenario, setup_for
@@ -43,7 +44,8 @@ class MatRun:
         return is_clean and claimed == made and len(made) == self.moves_due
 
 
-_UNEVENTFUL = {"start", "plan", "game", "move", "seated", "solved", "summary"}
+_MOST_CALLS = 3
+_UNEVENTFUL = {"go-ahead", "resumed", "person", "start", "plan", "game", "move", "seated", "solved", "summary"}
 
 
 def mat_scenario(seed, disks=4, arm="so101", **more):
@@ -56,6 +58,8 @@ def play_on_mat(scenario, games=1, pace=Pace.GENTLE, rig_file=None):
     offsets_mm, places = [], []
 
     def measure(event):
+        if event.name == "help" and len(game.said("help")) >= _MOST_CALLS:
+            raise PersonNeededError(event.message)  # Or the attendant would answer for ever.
         if event.name == "move":
             board, poses = game.world.board, game.world.contacts.poses
             centres_mm = np.array([poses[disk][:2, 3] for disk in sorted(poses)])

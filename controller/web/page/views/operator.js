@@ -145,7 +145,7 @@ export function mount(root, signal) {
       { class: "column" },
       h("section", { class: "panel stack" }, voice.element, arm, reason, pictures, asked, correction, buttons),
       titled("settings", options),
-      panel(
+      titled(
         "care",
         h(
           "div",

@@ -119,6 +119,16 @@ def test_it_plays_by_itself_while_the_arm_is_away_and_fits_a_phone(visit):
         assert page.locator("main").evaluate("view => view.scrollWidth <= view.clientWidth")
 
 
+def test_a_phone_on_its_side_shows_each_chapter_between_the_tabs_and_the_controls(visit):
+    page = visit(lesson_routes.router, view="lesson", size=(844, 390))
+    for chapter in ("recursion", "loop", "triangle"):
+        page.click(f"button[value={chapter}]")
+        controls_y = page.locator(".controls").bounding_box()["y"]
+        for panel in page.locator(".panel:not(.calls)").all():
+            box = panel.bounding_box()
+            assert 150 < box["height"] <= controls_y - box["y"]
+
+
 def test_a_presenters_keys_mean_the_same_whatever_was_clicked(visit):
     page = visit(lesson_routes.router, view="lesson")
     place, speed = page.locator(".place input"), page.get_by_label("Speed")

@@ -173,6 +173,7 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
     press(page, "Clear the stop")
     arrives(page, stage.wishes, OperatorButton.CLEAR_STOP)
 
+    expect(page.locator(".care h3")).to_have_text("Maintenance")
     press(page, "Check the station")
     expect(page.locator(".care li")).to_contain_text("WarningCamera: Dim. Add a lamp.")
     expect(page.locator(".care li time")).to_have_count(1)

@@ -16,7 +16,6 @@ from babel import Locale, UnknownLocaleError
 from calibration.messages import Message
 from controller.catalogues import LARGEST_CATALOGUE_BYTES, Catalogue, filled, parse_catalogue
 from controller.errors import InputError
-from controller.page_wording import for_page
 from firmware_protocol.errors import LinkError
 
 ENGLISH = "en"
@@ -25,6 +24,7 @@ ADDED_FOLDER = "languages"
 """The folder, in the data folder, into which a user drops catalogues."""
 MOST_ADDED = 20
 TOO_MANY = Message("There may be {most} language files at most. Remove one.", most=MOST_ADDED)
+FOR_TERMINAL = re.compile(r" ?[(\uff08]`(hanoi |--)[^`]*`[)\uff09]")
 
 
 @dataclass(frozen=True)
@@ -126,19 +126,21 @@ def template_in(language: str, template: str, context: str | None = None) -> str
 
 
 def translated(text: object, language: str) -> str:
-    """Words a message, or an error that was raised with one, for a reader who has no terminal."""
-    message = text if isinstance(text, LinkError) and text.values else str(text)
+    """Says a message, or an error that was raised with one, to a reader who has no terminal.
+
+    A command or an option in brackets is left out, as in "Teach the pegs (`hanoi calibrate pegs`)."
+    """
+    message = text if isinstance(text, LinkError) else str(text)
     if not isinstance(message, Message | LinkError):
-        return template_in(language, for_page(message)) if isinstance(text, LinkError) else message
+        return message
+    translation = FOR_TERMINAL.sub("", template_in(language, message.template))
+    if isinstance(message, LinkError) and not message.values:
+        return translation  # It is plain text, in which a brace is no placeholder.
     values = {
         name: translated(value, language) if isinstance(value, Message | Exception) else value
         for name, value in message.values.items()
     }
-    template = for_page(message.template)
-    translation = template_in(language, template)
-    if translation == template:
-        return template.format(**values)
-    return filled(translation, template, values)
+    return filled(translation, message.template, values)
 
 
 def in_every_language(text: object) -> dict[str, str]:

@@ -8,7 +8,7 @@ from calibration.messages import Message, counted, listed, sentences
 from controller import translation
 from controller.catalogues import parse_catalogue
 from controller.errors import DeviceError
-from controller.translation import CATALOGUES, in_every_language, translated
+from controller.translation import CATALOGUES, FOR_TERMINAL, in_every_language, translated
 from firmware_protocol.errors import LinkError
 from tests.support.catalogues import read_catalogue, source_texts
 
@@ -49,19 +49,26 @@ def test_each_translation_has_the_placeholders_of_its_template(path):
     assert parse_catalogue(path.read_bytes()).refused == ()
 
 
-def test_the_page_names_no_command_for_what_a_button_does_and_no_option():
-    # Printing the kit, uploading firmware and exporting G-code are a maker's jobs, at a terminal.
-    allowed = r"to run `[^`]*`|`hanoi (kit|firmware)[^`]*`|--gcode"
-    texts = [re.sub(allowed, "", entry.id) for entry in source_texts()]
-    named = [text for text in texts if re.search(r"`(hanoi|sudo|pip) |[ `]--[a-z]", text)]
-    assert named == [], "Reword these, or add a rule to controller/page_wording.py."
+def test_a_message_names_a_command_or_an_option_only_in_brackets():
+    # What only a terminal can do is left to somebody who has one.
+    texts = [e.id for e in source_texts() if "hoever looks after this computer" not in e.id]
+    command = re.compile(r"`(hanoi|sudo|pip) |[ `]--[a-z]")
+    named = [text for text in texts if command.search(FOR_TERMINAL.sub("", text))]
+    assert named == [], "Write as in: Teach the pegs again (`hanoi calibrate pegs`)."
 
 
-def test_advice_is_reworded_for_the_page_but_a_value_is_not():
-    advice = Message("Run `hanoi calibrate pegs` again.")
-    error = DeviceError(sentences(Message("{name} is bent.", name="`hanoi calibrate`"), advice))
-    assert translated(error, "en") == "`hanoi calibrate` is bent. Run the set-up again."
-    assert str(error).endswith("Run `hanoi calibrate pegs` again.")
+@pytest.mark.parametrize("path", sorted(CATALOGUES.glob("*.po")), ids=lambda path: path.stem)
+def test_each_translation_keeps_the_terminals_part_in_brackets(path):
+    for (_, english), text in parse_catalogue(path.read_bytes()).texts.items():
+        assert len(FOR_TERMINAL.findall(text)) == len(FOR_TERMINAL.findall(english)), english
+
+
+def test_the_page_leaves_the_terminals_part_out_of_a_message_but_not_out_of_a_value():
+    advice = Message("Raise it (`hanoi kit --riser {height_mm:g}`).", height_mm=5)
+    error = DeviceError(sentences(Message("{name} is low.", name="A (`--b`)"), advice))
+    assert translated(error, "en") == "A (`--b`) is low. Raise it."
+    assert str(error).endswith("Raise it (`hanoi kit --riser 5`).")
+    assert translated(LinkError("Choose a port (`--port`)."), "en") == "Choose a port."
 
 
 def test_values_and_errors_inside_a_message_are_translated_too(french):

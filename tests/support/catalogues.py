@@ -11,7 +11,6 @@ from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
-from controller.page_wording import for_page
 from controller.translation import CATALOGUES
 from controller.web.routes.text_routes import english_texts
 
@@ -30,9 +29,7 @@ def source_texts():
         for path in sorted(p for p in (ROOT / package).rglob("*") if p.suffix in EXTRACTORS):
             for _, found, *_ in extract_from_file(EXTRACTORS[path.suffix], path, KEYWORDS):
                 for template in [found] if isinstance(found, str) else found:
-                    catalogue.add(
-                        for_page(template), locations=[(path.relative_to(ROOT).as_posix(), None)]
-                    )
+                    catalogue.add(template, locations=[(path.relative_to(ROOT).as_posix(), None)])
     for section, texts in english_texts().items():
         for text in _leaves(texts):
             catalogue.add(text, context=section)

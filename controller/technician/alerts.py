@@ -31,7 +31,10 @@ LONGEST_SEND_S = 45.0
 RETRIES_AFTER_S: Sequence[float] = (30, 60, 120, 300, 600, 900, 1800, 3600)
 
 _PROGRAM = Path(__file__).with_name("apprise_process.py")
-NEEDS_EXTRA = Message('Alerts need an extra package. Run `pip install "hanoi-arm[alerts]"`.')
+NEEDS_EXTRA = Message(
+    "Alerts need an extra package. Whoever looks after this computer must run `pip install "
+    '"hanoi-arm[alerts]"`.'
+)
 
 
 class Address(BaseModel, frozen=True):

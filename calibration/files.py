@@ -3,7 +3,10 @@
 import os
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import platformdirs
 
@@ -53,15 +56,22 @@ def decode_text(data: bytes) -> str | None:
     return data.decode(encoding, errors="replace") if encoding else None
 
 
-def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Writes the whole file, or raises `OSError` and leaves the old one."""
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """Opens a draft, which takes the file's place only if the block ends without an error."""
     draft = path.with_name(f".hanoi-{uuid.uuid4().hex}.draft")
     try:
         draft.touch(mode)
-        with draft.open("wb") as file:
-            file.write(data)
+        with draft.open("w+b") as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Writes the whole file, or raises `OSError` and leaves the old one."""
+    with replacing(path, mode) as file:
+        file.write(data)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from calibration.messages import Message, sentences
+from calibration.rig.models import Family
 from calibration.rig.schema import Rig
 from controller.errors import DeviceError
 from firmware_protocol.link import UsbPort, usb_ports
@@ -44,9 +45,11 @@ def arm_port(rig: Rig, ports: Sequence[UsbPort]) -> str:
     door = rig.exhibit.door_port and device_name(rig.exhibit.door_port)
     doors = {p.location or p.device for p in ports if device_name(p.device) == door}
     ports = [p for p in _each_adapter_once(ports) if (p.location or p.device) not in doors]
-    if not rig.is_cartesian:
-        return so101_port(ports)
-    # Printers, routers and Dobots come with any bridge chip, so its id rules nothing in or out.
+    return _CHOOSERS[rig.model.family](ports)
+
+
+def _any_port(ports: Sequence[UsbPort]) -> str:
+    """Printers, routers and Dobots come with any bridge chip, so its id rules nothing in or out."""
     if not ports:
         raise _no_port(Message("No USB serial port was found."))
     return _only([port.device for port in ports])
@@ -65,6 +68,9 @@ def so101_port(ports: Sequence[UsbPort]) -> str:
     raise _no_port(
         Message("No servo adapter is plugged in (other USB ports: {ports}).", ports=others)
     )
+
+
+_CHOOSERS = {Family.JOINT: so101_port, Family.CARTESIAN: _any_port}
 
 
 def _no_port(cause: str) -> DeviceError:

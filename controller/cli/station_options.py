@@ -1,9 +1,7 @@
 """The options that choose a station, shared by every command that needs an arm or a camera."""
 
 import functools
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
@@ -230,21 +228,3 @@ class StationOptions(SimOptions):
         from controller.station.real import real_station
 
         return real_station(rig_file or self.rig_file(), self.port, self.camera)
-
-
-def spread_options(command: Callable[..., None]) -> Callable[..., None]:
-    """If the command's first parameter is a dataclass, offers each field as an option of its own."""
-    declared = list(inspect.signature(command).parameters.values())
-    group, own = declared[0].annotation if declared else None, declared[1:]
-    if not (isinstance(group, type) and is_dataclass(group)):
-        return command
-    spread = inspect.signature(group).parameters
-
-    @functools.wraps(command)
-    def gathered(**given: Any) -> None:
-        command(group(**{name: given.pop(name) for name in spread}), **given)
-
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *spread.values())]
-    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {p.name: p.annotation for p in parameters}
-    return gathered

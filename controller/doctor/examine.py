@@ -8,7 +8,7 @@ from calibration.files import home_folder, stop_latch_path
 from calibration.messages import Message
 from controller.control.interlock import Stop
 from controller.doctor import checks, view_checks
-from controller.doctor.arm_checks import Leave, check_arm
+from controller.doctor.arm_checks import Permissions, check_arm
 from controller.doctor.checks import Check
 from controller.errors import DeviceError, InputError, PersonNeededError
 from controller.station.arm_families import check_rig
@@ -17,7 +17,7 @@ from controller.station.journalling import default_journal_path
 from controller.station.station import Station
 
 
-def examine(station: Station, leave: Leave) -> Iterator[Check]:
+def examine(station: Station, allowed: Permissions) -> Iterator[Check]:
     """Checks a station that nothing else is driving."""
     rig, board, feet_mm = station.rig_file.rig, None, None
     problem: Exception | None = None
@@ -42,7 +42,7 @@ def examine(station: Station, leave: Leave) -> Iterator[Check]:
         view = view_checks.check_view(station, camera, board, feet_mm)
     except (DeviceError, RigError, InputError) as error:
         view = iter(view_checks.without_camera(error))
-    yield from check_arm(station, leave, is_taught=feet_mm is not None)
+    yield from check_arm(station, allowed, is_taught=feet_mm is not None)
     yield from view
     yield from checks.check_door(station.door_open)
     yield from checks.check_hours(rig, datetime.now())

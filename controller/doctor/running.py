@@ -9,8 +9,8 @@ from calibration.rig.file import RigFile
 from controller.control.board_reader import Sight
 from controller.control.mover import Posture
 from controller.doctor import checks, view_checks
-from controller.doctor.arm_checks import check_heat
 from controller.doctor.checks import Check, CheckResult
+from controller.doctor.joint_checks import check_heat
 from controller.errors import DeviceError
 from controller.journal.recorder import Journal
 from controller.show.exhibit import Exhibit

@@ -8,6 +8,7 @@ from calibration.messages import Message, counted, listed
 from controller.doctor.checks import Check, CheckResult
 from controller.errors import DeviceError, InputError, PersonNeededError
 from controller.puzzle import State, peg_name
+from controller.station.arm_families import family_of
 from controller.station.build_show import taught_bump_detector
 from controller.station.station import Station, fresh_frame
 from controller.vision.board import Board
@@ -118,5 +119,5 @@ def _check_place(
     rig, bump_detector = station.rig_file.rig, taught_bump_detector(station.rig_file, feet_mm)
     if (moved_mm := bump_detector.moved_by_markers_mm(frame)) is None:
         moved_mm = bump_detector.moved_by_edges_mm(frame, board.inspect(frame).motion)
-    can_measure = bool(bump_detector.markers_px) and not rig.is_cartesian
+    can_measure = bool(bump_detector.markers_px) and family_of(rig).measures_by_markers
     return board_has_moved(moved_mm, can_measure=can_measure) if moved_mm else None

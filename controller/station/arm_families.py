@@ -40,6 +40,11 @@ _RELEASE_WARNING_S = 3
 
 
 class ArmFamily(ABC, Generic[_Loop, _Layout]):
+    """Does what differs from one family of arms to another, so that no command need ask."""
+
+    measures_by_markers = False
+    """Whether such an arm can find the board again by its markers, after a bump."""
+
     @abstractmethod
     def baud(self, rig: Rig) -> int: ...
 
@@ -80,6 +85,8 @@ class ArmFamily(ABC, Generic[_Loop, _Layout]):
 
 class JointFamily(ArmFamily[JointLoop, Layout]):
     """Arms that report their joints, and are sent a target for each in every tick."""
+
+    measures_by_markers = True
 
     def baud(self, rig: Rig) -> int:
         return feetech.BAUD

@@ -45,14 +45,8 @@ def journalled(
             simulated_from=_next_free_time(file) if file and is_simulated else None,
             traffic=station.traffic,
         )
-        ending = None
-        try:
-            yield journal
-        except BaseException as error:
-            ending = error
-            raise
-        finally:
-            journal.close(ending)
+        stack.push(lambda kind, error, traceback: journal.close(error))
+        yield journal
 
 
 def _check_named(file: Path, is_simulated: bool) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Self, TypeVar
 
-from calibration.errors import RigError
 from calibration.messages import Message
 from calibration.rig.file import RigFile
 from calibration.rig.schema import PegClicks, required
@@ -91,8 +90,6 @@ class Station:
     def connect_arm(self) -> JointLoop:
         """Connects an SO-101 and checks it over. Nothing moves."""
         settings = required(self.rig_file.rig.arm, "arm")
-        if self.rig_file.rig.is_cartesian:
-            raise RigError(f"That is only for an SO-101, and this arm is {settings.model}.")
 
         def connect() -> So101:
             return self.connect_driver(lambda link: So101(link, self.clock, settings))

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from controller.cli.exits import writing
 from controller.cli.station_options import RigOption
 from controller.errors import InputError
 
@@ -109,10 +110,8 @@ def _program() -> str:
 def _write(path: Path, text: str) -> None:
     if path.suffix != ".service":
         raise InputError(f"--out cannot be {path}. Name a file ending in .service.")
-    try:
+    with writing(path):
         if path.exists() and not path.read_bytes().startswith(_MARK.encode()):
             raise InputError(f"{path} is somebody's own work. Move it away, or name another --out.")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None

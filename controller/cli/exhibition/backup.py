@@ -1,13 +1,14 @@
 """`hanoi backup` and `hanoi restore`."""
 
-import os
-import tempfile
+import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from calibration.files import default_rig_path, home_folder, replacing
 from calibration.messages import listed
+from controller.cli.exits import writing
 from controller.cli.station_options import RigOption
 from controller.errors import InputError
 
@@ -26,8 +27,6 @@ def backup(
     rehearsal: _Rehearsal = False,
 ) -> None:
     """Save the station in one file: its rig, look, languages, alerts, PIN and journal."""
-    import zipfile
-
     from controller.technician.archive import MANIFEST, write_backup
     from controller.technician.restoring import parts_of
 
@@ -38,24 +37,10 @@ def backup(
         raise InputError(f"There is no folder {file.parent}. Make it, or name another file.")
     if file.exists() and not _is_backup(file, MANIFEST):
         raise InputError(f"{file} is there already, and is not a backup. Name another file.")
-    # The draft is private, as the backup must be: it holds passwords.
-    descriptor, draft = tempfile.mkstemp(prefix=".hanoi-", suffix=".draft", dir=file.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as output:
-            left_out = write_backup(places, output)
-            output.flush()
-            os.fsync(output.fileno())
-        with zipfile.ZipFile(draft) as written:
-            parts = parts_of(written.namelist())
-        if not parts:
+    with writing(file), replacing(file, mode=0o600) as output:  # It may hold passwords.
+        left_out = write_backup(places, output)
+        if not (parts := parts_of(zipfile.ZipFile(output).namelist())):
             raise InputError(f"{places.folder} holds nothing to back up. Set the station up first.")
-        Path(draft).replace(file)
-    except OSError as error:
-        raise InputError(
-            f"Cannot make {file}: {error.strerror}. Nothing has been changed."
-        ) from None
-    finally:
-        Path(draft).unlink(missing_ok=True)
     print(f"Saved {listed(parts)} in {file}. Keep it private, since it may hold passwords.")
     if left_out:
         print(f"Left out, as damaged or too large: {listed(left_out)}.")
@@ -88,7 +73,6 @@ def restore(
 
 
 def _places(rig: Path | None, rehearsal: bool) -> "Places":
-    from calibration.files import default_rig_path, home_folder
     from controller.technician.archive import JOURNAL, Places
 
     if rehearsal and rig:
@@ -98,9 +82,7 @@ def _places(rig: Path | None, rehearsal: bool) -> "Places":
 
 
 def _is_backup(file: Path, manifest: str) -> bool:
-    import zipfile
-
-    if not (file.is_file() and zipfile.is_zipfile(file)):
+    if not file.is_file():
         return False
     try:
         with zipfile.ZipFile(file) as archive:

@@ -60,7 +60,7 @@ def doctor(
 
 
 def _examined(options: StationOptions, connect: bool, move: bool) -> Iterator["Check"]:
-    from controller.doctor.arm_checks import Leave
+    from controller.doctor.arm_checks import Permissions
     from controller.doctor.examine import examine, examine_without_rig
 
     try:
@@ -76,8 +76,10 @@ def _examined(options: StationOptions, connect: bool, move: bool) -> Iterator["C
         return is_attended and typer.confirm(f"{what_will_happen} Go ahead?", err=True)
 
     with options.station(rig_file) as station:
-        leave = Leave(connect or move, move, ask, lambda: keyboard.as_stop_button(station.stop))
-        yield from examine(station, leave)
+        allowed = Permissions(
+            connect or move, move, ask, lambda: keyboard.as_stop_button(station.stop)
+        )
+        yield from examine(station, allowed)
 
 
 def _show(check: "Check", as_json: bool) -> None:

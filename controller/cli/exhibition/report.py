@@ -11,6 +11,7 @@ import typer
 
 from calibration.files import write_atomically
 from controller.cli.desktop import open_on_desktop
+from controller.cli.exits import writing
 from controller.errors import InputError
 from controller.puzzle.wording import quoted
 
@@ -120,8 +121,6 @@ def _is_same(path: Path, journal: Path | None) -> bool:
 
 
 def _write(path: Path, data: bytes) -> Path:
-    try:
+    with writing(path):
         write_atomically(path, data)
-        return path
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    return path

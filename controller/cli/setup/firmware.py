@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from controller.cli.exits import writing
 from controller.errors import InputError
 from firmware_protocol import sketch
 
@@ -19,7 +20,7 @@ def firmware(
     if target.resolve().name != sketch.NAME:
         target /= sketch.NAME
     files = {target / name: data for name, data in sketch.files().items()}
-    try:
+    with writing(target):
         if changed := [
             p.name for p, data in files.items() if p.exists() and p.read_bytes() != data
         ]:
@@ -30,7 +31,5 @@ def firmware(
         target.mkdir(parents=True, exist_ok=True)
         for path, data in files.items():
             path.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror}. Name another folder.") from None
     print(f"Open {target / sketch.NAME}.ino in the Arduino IDE, choose your board, and upload it.")
     print("Next: `hanoi rig new --arm braccio` (or eezybot, al5d), then `hanoi calibrate`.")

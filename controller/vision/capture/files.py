@@ -1,6 +1,8 @@
 """Files standing in for a camera. They play by the clock, and stay on their last frame."""
 
 import re
+from abc import ABC, abstractmethod
+from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
@@ -21,48 +23,55 @@ _USUAL_FRAMES_PER_S = 30.0
 
 def open_files(path: Path, clock: Clock) -> Camera:
     if path.is_dir():
-        return Slides(_pictures_in(path), clock)
-    return Video(path, clock) if path.suffix.lower() in _VIDEO_SUFFIXES else Slides([path], clock)
+        return _Slides(_pictures_in(path), clock)
+    return _Video(path, clock) if path.suffix.lower() in _VIDEO_SUFFIXES else _Slides([path], clock)
 
 
-class Slides:
-    def __init__(self, paths: list[Path], clock: Clock) -> None:
-        self._paths = paths
-        self._clock = clock
-        try:
-            self._image: Image | None = read_picture(paths[0])
-        except InputError as error:
-            raise DeviceError(str(error)) from None
-        self._index = 0
-        self._start_s = clock.now_s()
+class _Recording(ABC):
+    """Plays frames by the clock, from the moment that it is made."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._start_s = clock, clock.now_s()
+        self._index, self._is_open = 0, True
 
     def frame_after(self, after_s: float) -> Image | None:
         now_s = self._clock.now_s()
-        if now_s <= after_s or not self._paths:
-            return None
-        index = min(int((now_s - self._start_s) / SLIDE_S), len(self._paths) - 1)
-        if index != self._index:
-            self._index = index
-            try:
-                self._image = read_picture(self._paths[index])
-            except InputError:
-                self._image = None  # A missing frame, as any camera has.
-        return None if self._image is None else self._image.copy()
+        image = self._frame_at(now_s - self._start_s) if now_s > after_s and self._is_open else None
+        return None if image is None else image.copy()
 
     def thumbnail_after(self, after_s: float) -> Image | None:
         return thumbnail_of(self.frame_after(after_s))
 
     def close(self) -> None:
-        self._paths = []
+        self._is_open = False
+
+    @abstractmethod
+    def _frame_at(self, elapsed_s: float) -> Image | None: ...
 
 
-class Video:
+class _Slides(_Recording):
+    def __init__(self, paths: list[Path], clock: Clock) -> None:
+        self._paths = paths
+        try:
+            self._image: Image | None = read_picture(paths[0])
+        except InputError as error:
+            raise DeviceError(str(error)) from None
+        super().__init__(clock)
+
+    def _frame_at(self, elapsed_s: float) -> Image | None:
+        if (index := min(int(elapsed_s / SLIDE_S), len(self._paths) - 1)) != self._index:
+            self._index, self._image = index, None
+            with suppress(InputError):  # Any camera misses a frame now and then.
+                self._image = read_picture(self._paths[index])
+        return self._image
+
+
+class _Video(_Recording):
     def __init__(self, path: Path, clock: Clock) -> None:
-        self._clock = clock
         # Absolute, or FFmpeg would take a colon in the name for a protocol.
         self._capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        came, image = self._capture.read()
+        came, self._image = self._capture.read()
         if not came:
             self._capture.release()
             raise DeviceError(
@@ -70,26 +79,19 @@ class Video:
             )
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         self._frames_per_s = rate if 0 < rate <= 1000 else _USUAL_FRAMES_PER_S
-        self._image = cast(Image, image)
-        self._index = 0
-        self._start_s = clock.now_s()
+        super().__init__(clock)
 
-    def frame_after(self, after_s: float) -> Image | None:
-        now_s = self._clock.now_s()
-        if now_s <= after_s or not self._capture.isOpened():
-            return None
-        while self._index + 1 <= (now_s - self._start_s) * self._frames_per_s:
+    def close(self) -> None:
+        super().close()
+        self._capture.release()
+
+    def _frame_at(self, elapsed_s: float) -> Image:
+        while self._index + 1 <= elapsed_s * self._frames_per_s:
             came, image = self._capture.read()
             if not came:
                 break
-            self._image, self._index = cast(Image, image), self._index + 1
-        return self._image.copy()
-
-    def thumbnail_after(self, after_s: float) -> Image | None:
-        return thumbnail_of(self.frame_after(after_s))
-
-    def close(self) -> None:
-        self._capture.release()
+            self._image, self._index = image, self._index + 1
+        return cast(Image, self._image)
 
 
 def _pictures_in(folder: Path) -> list[Path]:

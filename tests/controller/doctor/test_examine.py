@@ -11,7 +11,7 @@ from controller.control.loop import Health
 from controller.control.mover import Posture
 from controller.doctor import arm_checks, checks
 from controller.doctor import examine as doctor
-from controller.doctor.arm_checks import Leave, check_arm
+from controller.doctor.arm_checks import Permissions, check_arm
 from controller.doctor.examine import examine
 from controller.doctor.running import checks_of
 from controller.show.events import Event
@@ -49,7 +49,7 @@ def amiss(found):
 def test_a_sound_station_passes_and_no_servo_is_ever_powered(game):
     servos, driven = game.world.arm.servos, []
     game.world.begin(driven.append(any(s.driven for s in servos)) for _ in range(10**6))
-    found = list(examine(game.station, Leave()))
+    found = list(examine(game.station, Permissions()))
     assert amiss(found) == {}
     assert {"rig", "stop", "port", "servo-6", "voltage", "camera", "light", "board", "disk"} < {
         check.name for check in found
@@ -60,7 +60,7 @@ def test_a_sound_station_passes_and_no_servo_is_ever_powered(game):
 
 def test_it_powers_the_arm_only_when_asked_and_never_while_stopped(game):
     def motion():
-        return list(check_arm(game.station, Leave(to_move=True), is_taught=True))[-1]
+        return list(check_arm(game.station, Permissions(to_move=True), is_taught=True))[-1]
 
     game.station.stop.press()
     assert (motion().name, motion().verdict) == ("motion", "skipped")
@@ -92,7 +92,7 @@ def test_it_powers_the_arm_only_when_asked_and_never_while_stopped(game):
 def test_each_servos_trouble_is_named_with_its_fix(game, servos, change, expected, words):
     for servo_id in servos:
         vars(game.world.arm.servos[servo_id - 1]).update(change)
-    found = list(check_arm(game.station, Leave(), is_taught=True))
+    found = list(check_arm(game.station, Permissions(), is_taught=True))
     assert {name: v for name, v in amiss(found).items() if v != "skipped"} == expected
     assert words in " ".join(f"{check.message} {check.fix}" for check in found)
 
@@ -103,12 +103,16 @@ def test_one_failure_does_not_hide_the_next(game, mocker):
     game.world.brightness = 0.02
     mocker.patch("shutil.disk_usage", return_value=SimpleNamespace(free=10**6))
     failed = dict.fromkeys(("stop", "port", "light", "disk"), "fail")
-    assert amiss(examine(game.station, Leave())) == {**failed, "arm": "skipped", "board": "skipped"}
+    assert amiss(examine(game.station, Permissions())) == {
+        **failed,
+        "arm": "skipped",
+        "board": "skipped",
+    }
 
 
 def test_a_board_that_cannot_be_played_fails(game):
     game.world.arrange(((1, 3), (2,), ()))
-    assert amiss(examine(game.station, Leave())) == {"board": "fail"}
+    assert amiss(examine(game.station, Permissions())) == {"board": "fail"}
 
 
 def test_a_board_that_slid_overnight_is_noticed(game, mocker):
@@ -119,22 +123,28 @@ def test_a_board_that_slid_overnight_is_noticed(game, mocker):
         return None if frame is None else np.roll(frame, 9, axis=1)
 
     game.station = replace(game.station, open_camera=lambda: mocker.Mock(frame_after=slid))
-    (failed,) = (check for check in examine(game.station, Leave()) if check.verdict != "pass")
+    (failed,) = (check for check in examine(game.station, Permissions()) if check.verdict != "pass")
     assert "has moved by about" in failed.message
 
 
 @pytest.mark.parametrize(
-    ("leave", "opens"),
-    [(Leave(), False), (Leave(to_reset=True), True), (Leave(ask=lambda _: True), True)],
+    ("allowed", "opens"),
+    [
+        (Permissions(), False),
+        (Permissions(to_reset=True), True),
+        (Permissions(ask=lambda _: True), True),
+    ],
 )
-def test_a_port_that_resets_its_arm_is_opened_only_with_leave(game, mocker, tmp_path, leave, opens):
+def test_a_port_that_resets_its_arm_is_opened_only_if_allowed(
+    game, mocker, tmp_path, allowed, opens
+):
     (port := tmp_path / "ttyACM0").touch()
     mocker.patch.object(arm_checks, "usb_ports", return_value=[UsbPort(str(port), (0x2341, 0x43))])
     mocker.patch.dict(MODELS, so101=replace(MODELS["so101"], resets_on_open=True))
     rig_file = game.rig_file.changed({"arm": {"port": str(port)}})
     open_link = mocker.Mock(wraps=game.station.open_link)
     station = replace(game.station, rig_file=rig_file, stand_ins=None, open_link=open_link)
-    found = amiss(check_arm(station, leave, is_taught=True))
+    found = amiss(check_arm(station, allowed, is_taught=True))
     assert (open_link.call_count, found) == ((1, {}) if opens else (0, {"arm": "skipped"}))
 
 
@@ -142,9 +152,9 @@ def test_a_port_that_resets_its_arm_is_opened_only_with_leave(game, mocker, tmp_
 def test_an_arm_that_is_lost_passes_and_is_not_homed_unless_somebody_agrees(arm):
     world = playing_world(arm_scenario(arm), lambda event: None)
     with station_in(world, rig_for(arm)) as station:
-        found = list(check_arm(station, Leave(to_move=True), is_taught=True))
+        found = list(check_arm(station, Permissions(to_move=True), is_taught=True))
     assert amiss(found) == {"motion": "skipped", "voltage": "skipped"}
-    assert "does not know where it is" in found[2].message
+    assert "does not know where it is" in found[-1].message
 
 
 def test_a_running_show_is_judged_by_its_status_and_a_fresh_sight(game, mocker):

@@ -6,10 +6,10 @@ from typing import Protocol
 
 class Clock(Protocol):
     def now_s(self) -> float:
-        """Seconds since some fixed moment. Never runs backwards."""
+        """Gives the seconds since some fixed moment. They never run backwards."""
 
     def sleep(self, duration_s: float) -> None:
-        """Wait. A duration of zero or less returns at once."""
+        """Waits. A duration of zero or less returns at once."""
 
 
 class WallClock:

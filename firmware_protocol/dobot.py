@@ -38,7 +38,10 @@ class Request:
 
     @property
     def reply_size(self) -> int:
-        """A queued command is answered with its index, which means only that it is stored."""
+        """Gives the size of the reply's parameters.
+
+        A queued command is answered with its index, which means only that it is stored.
+        """
         return 8 if self.control is Control.QUEUED else self.read_size
 
     def __bytes__(self) -> bytes:
@@ -74,7 +77,10 @@ def tool(*, jaws: bool, pump: bool, hold: bool, control: Control = Control.QUEUE
 
 
 def speeds(speed_mm_s: float, ramp_mm_s2: float) -> Request:
-    """The wrist gets the same numbers, in degrees."""
+    """Makes the request that sets the speed and the ramp.
+
+    The wrist gets the same numbers, in degrees.
+    """
     return Request(81, Control.QUEUED, _floats(speed_mm_s, speed_mm_s, ramp_mm_s2, ramp_mm_s2))
 
 
@@ -110,6 +116,9 @@ def alarms_from(data: bytes) -> set[int]:
 
 
 def index_from(data: bytes) -> int | None:
-    """None for the value of almost 2^64 that progress can have before and during a move."""
+    """Reads a queue index.
+
+    It gives None for the value of almost 2^64 that progress can have before and during a move.
+    """
     index = int.from_bytes(data, "little", signed=True)
     return index if index >= 0 else None

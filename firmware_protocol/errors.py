@@ -2,7 +2,7 @@
 
 
 class LinkError(Exception):
-    """The port cannot be opened, or has gone. The message names the next step.
+    """Reports that a port cannot be opened, or has gone. The message names the next step.
 
     The template and its values are kept apart, so that the controller can translate them.
     """

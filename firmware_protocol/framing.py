@@ -36,7 +36,7 @@ class LineParser(Generic[_Message]):
 
 
 def words(**values: float) -> str:
-    """`words(X=1.5, F=600)` is "X1.5 F600": to the micrometre, with no exponent and no "-0"."""
+    """Writes G-code words, as "X1.5 F600", to the micrometre and with no exponent or "-0"."""
     return " ".join(
         f"{letter}{round(value, 3) + 0.0:.3f}".rstrip("0").rstrip(".")
         for letter, value in values.items()

@@ -25,7 +25,7 @@ Point: TypeAlias = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Answer:
-    """One for each line. `ok` means only that it was planned, and may follow an alarm."""
+    """Answers one line. `ok` means only that it was planned, and may follow an alarm."""
 
     error: int | None = None
 
@@ -76,7 +76,7 @@ Message: TypeAlias = Answer | Alarm | Banner | Setting | Modes | Status
 
 
 def line(command: str) -> bytes:
-    """Ended by LF alone, since CR LF would earn two answers."""
+    """Encodes a command. It ends with LF alone, since CR LF would earn two answers."""
     if not (command.isascii() and command.isprintable()) or set(command) & set("?!~"):
         raise ValueError(f"GRBL would act on part of {command!r} at once")
     packed = command.replace(" ", "")

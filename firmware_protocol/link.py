@@ -31,7 +31,7 @@ class Link(Protocol):
     def write(self, data: bytes) -> None: ...
 
     def read(self, count: int) -> bytes:
-        """Up to `count` bytes, after waiting a few milliseconds at most."""
+        """Reads up to `count` bytes, after waiting a few milliseconds at most."""
 
     def discard_input(self) -> None: ...
 
@@ -49,7 +49,7 @@ class UsbPort:
 
 
 def usb_ports() -> list[UsbPort]:
-    """The USB serial adapters that are plugged in. Opens none of them."""
+    """Lists the USB serial adapters that are plugged in, and opens none of them."""
     return [
         UsbPort(port.device, (port.vid, port.pid), port.serial_number, port.location)
         for port in sorted(list_ports.comports())
@@ -58,7 +58,7 @@ def usb_ports() -> list[UsbPort]:
 
 
 class SerialLink:
-    """A serial port or `socket://` URL, held exclusively."""
+    """Holds a serial port or a `socket://` URL exclusively."""
 
     def __init__(self, port: str, baud: int) -> None:
         self._name = port
@@ -110,7 +110,7 @@ class SerialLink:
 
 
 class CtsInput:
-    """A port's CTS line, with RTS raised to drive it through a switch."""
+    """Reads a port's CTS line, with RTS raised to drive it through a switch."""
 
     def __init__(self, port: str) -> None:
         try:

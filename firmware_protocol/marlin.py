@@ -38,7 +38,7 @@ class Resend:
 
 @dataclass(frozen=True)
 class Position:
-    """The end of the last move planned, which it may not have reached."""
+    """Holds the end of the last move planned, which the head may not have reached."""
 
     point_mm: tuple[float, float, float]
 
@@ -55,7 +55,10 @@ class Unknown:
 
 @dataclass(frozen=True)
 class Limits:
-    """A line of `M503`: M201 has each axis's acceleration, M203 its speed, M204 T that of travel."""
+    """Holds a line of `M503`.
+
+    M201 has each axis's acceleration, M203 its speed, and M204 T the acceleration of travel.
+    """
 
     code: int
     values: dict[str, float]
@@ -84,7 +87,7 @@ def line(number: int, command: str) -> bytes:
 
 
 def mark(number: int) -> str:
-    """A command that is answered by `Mark(number)`, once every line before it has been dealt with."""
+    """Makes a command that `Mark(number)` answers, once every line before it is dealt with."""
     return f"M118 hanoi {number} {number}"  # Twice, so that a wrong digit shows.
 
 

@@ -24,7 +24,7 @@ _FRAMER = FramerRTU(DecodePDU(is_server=False))
 
 
 class NoReplyError(Exception):
-    """The request may or may not have been carried out."""
+    """Reports a request with no reply, which may or may not have been carried out."""
 
 
 class RefusedError(Exception):

@@ -53,7 +53,10 @@ def move_joints(angles_deg: Sequence[float], speed_percent: int) -> Request:
 
 
 def move_straight(pose: Sequence[float], speed_percent: int) -> Request:
-    """A pose is the flange's x, y and z in millimetres, then its rx, ry and rz in degrees."""
+    """Makes the request for a straight move.
+
+    A pose is the flange's x, y and z in millimetres, then its rx, ry and rz in degrees.
+    """
     return Request(0x25, _words(pose, _POSE_SCALES) + bytes([speed_percent, _STRAIGHT]))
 
 

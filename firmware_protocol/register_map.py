@@ -97,7 +97,7 @@ class Action(IntEnum):
 
 
 class Refusal(IntEnum):
-    """The Modbus exception codes that the firmware gives."""
+    """Names the Modbus exception codes that the firmware gives."""
 
     FUNCTION = 1
     ADDRESS = 2

@@ -52,7 +52,7 @@ def header() -> str:
 
 
 def with_table(page: str) -> str:
-    """The docs' page, with its table of registers as the map has them."""
+    """Gives the docs' page, with its table of registers as the map has them."""
     rows = ["| Address | Register | Meaning |", "|---|---|---|"]
     for register in Register:
         last = f"-{register.addresses[-1]}" if register.count > 1 else ""

@@ -1,4 +1,4 @@
-"""The three things that an arm which moves in legs can be told to do."""
+"""The three things that a Cartesian arm can be told to do."""
 
 from dataclasses import dataclass
 from typing import TypeAlias

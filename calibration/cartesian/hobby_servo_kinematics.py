@@ -32,14 +32,14 @@ class ServoKinematics(JointedWorkspace):
         self._limits_deg = {name: servo.limits for name, servo in servos.fitted.items()}
 
     def slopes_deg(self, posture: Posture) -> tuple[float, float, float]:
-        """Of the upper arm, the forearm and the hand, above level."""
+        """Gives the slopes of the upper arm, the forearm and the gripper, above level."""
         if self.servos.wrist is None:
             return posture["shoulder"], posture["elbow"], 0.0
         forearm_deg = posture["shoulder"] + posture["elbow"]
         return posture["shoulder"], forearm_deg, forearm_deg + posture["wrist"]
 
     def outline_mm(self, posture: Posture) -> tuple[complex, complex, complex]:
-        """The elbow, the wrist and the tool's point."""
+        """Gives the elbow, the wrist and the tool's point."""
         upper_arm, forearm, gripper = map(_turn, self.slopes_deg(posture))
         elbow = self.servos.shoulder_height_mm * 1j + self.servos.upper_arm_mm * upper_arm
         wrist = elbow + self.servos.forearm_mm * forearm
@@ -51,7 +51,10 @@ class ServoKinematics(JointedWorkspace):
         return np.array([ground.real, ground.imag, tool.imag])
 
     def posture(self, point_mm: Vector) -> Posture:
-        """With the elbow up. Raises if there is none inside the limits."""
+        """Gives the angles, with the elbow up, that put the tool at a point.
+
+        Raises if none are inside the limits.
+        """
         servos = self.servos
         x_mm, y_mm, z_mm = point_mm.tolist()
         wrist = complex(math.hypot(x_mm, y_mm), z_mm - servos.shoulder_height_mm)
@@ -78,7 +81,10 @@ class ServoKinematics(JointedWorkspace):
         return posture
 
     def binding(self, posture: Posture) -> str | None:
-        """How far a linkage lets the forearm slope depends on the upper arm's slope."""
+        """Says so if the linkage would bind.
+
+        How far it lets the forearm slope depends on the upper arm's slope.
+        """
         if self.servos.linkage_deg is None:
             return None
         first, second = self.servos.linkage_deg

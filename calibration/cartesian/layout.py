@@ -45,12 +45,14 @@ class CartesianLayout:
 
     @property
     def droop_mm(self) -> float:
-        """How much lower a held disk may hang, by play, and as a pressed cup springs back."""
+        """Gives how much lower a held disk may hang, through play and as a pressed cup springs
+        back.
+        """
         return self.play_mm / 2 + (0.0 if self.has_jaws else self.tool.press_mm)
 
     @property
     def tool_above_mm(self) -> float:
-        """From a held disk's underside up to the tool's point."""
+        """Gives the height of the tool's point above the underside of a held disk."""
         thickness_mm = self.puzzle.disk_thickness_mm
         if self.has_jaws:
             return max(GRIP_HEIGHT_MM, _GRIP_SHARE * thickness_mm)
@@ -58,7 +60,10 @@ class CartesianLayout:
 
     @property
     def tool_aside_mm(self) -> float:
-        """From a disk's centre to the tool's. A face lands beside the hole, if there is one."""
+        """Gives the distance from a disk's centre to the tool's.
+
+        A cup or a magnet lands beside the hole, if there is one.
+        """
         hole_mm = self.puzzle.hole_diameter_mm
         return 0.0 if self.has_jaws or not hole_mm else (hole_mm + self.puzzle.diameter_mm(1)) / 4
 
@@ -66,7 +71,10 @@ class CartesianLayout:
         return f"with its {self.tool.kind}"
 
     def open_gap_mm(self, disk: int) -> float:
-        """With room for the arm's play, as far as the stroke and the next peg's disks allow."""
+        """Gives the gap to which the jaws open for a disk.
+
+        It has room for the arm's play, as far as the stroke and the next peg's disks allow.
+        """
         puzzle, least_mm = self.puzzle, self.least_gap_mm(disk)
         apart_mm = min(self.apart_mm(*pair) for pair in combinations(range(len(self.pegs)), 2))
         beside_mm = puzzle.disk_diameters_mm[-1] / 2 + puzzle.clearance_mm + self.tool.finger_mm
@@ -74,18 +82,21 @@ class CartesianLayout:
         return min(max(gap_mm, least_mm), self.tool.size_mm)
 
     def least_gap_mm(self, disk: int) -> float:
-        """That passes the disk wherever it lies on its peg."""
+        """Gives the narrowest gap that passes a disk wherever it lies on its peg."""
         return self.puzzle.diameter_mm(disk) + 2 * self.puzzle.clearance_mm + _LEAST_JAW_ROOM_MM
 
     def apart_mm(self, peg: int, other: int) -> float:
         return float(np.linalg.norm((self.pegs[peg].tip_mm - self.pegs[other].tip_mm)[:2]))
 
     def closed_gap_mm(self, disk: int) -> float:
-        """Only a little less than the disk, since a hobby servo burns out if it is stalled hard."""
+        """Gives the gap to which the jaws close on a disk.
+
+        It is only a little less than the disk, since a hobby servo burns out if it is stalled hard.
+        """
         return max(self.puzzle.diameter_mm(disk) - _SQUEEZE_MM, self.puzzle.peg_diameter_mm)
 
     def tool_at(self, peg: int, height_mm: float) -> Vector:
-        """The tool's point, for a disk on this peg's axis."""
+        """Gives the tool's point, for a disk on this peg's axis."""
         axis = self.pegs[peg]
         share = height_mm / self.puzzle.peg_length_mm
         centre_mm = axis.foot_mm + share * (axis.tip_mm - axis.foot_mm)
@@ -94,7 +105,10 @@ class CartesianLayout:
         return np.asarray(centre_mm + self.tool_above_mm * UP - aside_mm)
 
     def outwards(self, peg: int) -> Vector:
-        """The level unit vector that the tool faces along at this peg. Jaws close across it."""
+        """Gives the level unit vector that the tool faces along at this peg.
+
+        Jaws close across it.
+        """
         if not self.workspace.swings:
             return self.workspace.forward
         level_mm = self.pegs[peg].tip_mm * (1, 1, 0)
@@ -107,7 +121,7 @@ class CartesianLayout:
         return self.tool_at(peg, self.carry_height_mm)
 
     def place_of(self, point_mm: Vector) -> tuple[int, float] | None:
-        """The peg and the height, if the tool is where it would be to serve a peg."""
+        """Gives the peg and the height, if the tool is where it would be to serve a peg."""
         for peg, axis in enumerate(self.pegs):
             share = (point_mm - self.tool_at(peg, 0))[2] / (axis.tip_mm - axis.foot_mm)[2]
             height_mm = float(share * self.puzzle.peg_length_mm)
@@ -116,7 +130,10 @@ class CartesianLayout:
         return None
 
     def rising_clear(self, point_mm: Vector) -> Vector:
-        """Where to lift to before crossing: along the peg if the tool is at one, else straight up."""
+        """Gives the point to lift to before crossing.
+
+        It lies along the peg if the tool is at one, and otherwise straight up.
+        """
         if place := self.place_of(point_mm):
             peg, height_mm = place
             rise_mm = self.over(peg) - self.tool_at(peg, height_mm)
@@ -125,7 +142,9 @@ class CartesianLayout:
         return np.asarray(point_mm + max(clear_mm - point_mm[2], 0.0) * UP)
 
     def arriving_at(self, point_mm: Vector, *, from_nearby: bool = False) -> list[Vector]:
-        """The end of a crossing, from the same side each time, so that play always falls one way.
+        """Gives the last points of a crossing, which comes from the same side each time.
+
+        Play then always falls the same way.
 
         The driver of an arm that arcs sees to that itself, after any swing that is long enough.
         """

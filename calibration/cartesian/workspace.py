@@ -17,29 +17,33 @@ from calibration.messages import Message
 class Workspace(Protocol):
     @property
     def rest_mm(self) -> Vector:
-        """Clear of the board and of the camera's view. A servo arm also powers up there."""
+        """Gives where the tool rests, clear of the board and of the camera's view.
+
+        A servo arm also powers up there.
+        """
 
     @property
     def forward(self) -> Vector:
-        """The level unit vector from the machine towards its audience."""
+        """Gives the level unit vector from the machine towards its audience."""
 
     @property
     def swings(self) -> bool:
-        """Whether the tool, and a disk in it, turns with the arm about the z axis."""
+        """Says whether the tool, and a disk in it, turns with the arm about the z axis."""
 
     @property
     def arcs(self) -> bool:
-        """Whether a move is even in radius, bearing and height about the z axis, and not straight.
+        """Says whether a move is even in radius, bearing and height about the z axis, and not
+        straight.
 
         The driver of such an arm also takes up the base's play: every swing ends turning left.
         """
 
     def problem_at(self, point_mm: Vector) -> str | None:
-        """Why the tool cannot be there, as a clause: "the elbow would pass its limit"."""
+        """Says why the tool cannot be at a point, in a clause such as "it is too far from the arm"."""
 
 
 class JointedWorkspace(ABC):
-    """The workspace of an arm on a turning base, which reaches wherever its joints can be solved."""
+    """Describes an arm on a turning base, which reaches wherever its joints can be solved."""
 
     forward: Vector = np.array([1.0, 0.0, 0.0])
     swings, arcs = True, False

@@ -23,7 +23,7 @@ class LensFileError(Exception):
 
 
 def read_tables(text: str) -> list[Table]:
-    """One for each document in the file, or for each camera in an oST file."""
+    """Reads one table for each document in the file, or for each camera in an oST file."""
     text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
     if text.lstrip().startswith("<"):
         documents = [_from_xml(text.strip())]

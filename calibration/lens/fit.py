@@ -45,7 +45,7 @@ class _Solution:
 
 
 def fit_lens(views: Mapping[str, View], size_px: tuple[int, int]) -> LensFit:
-    """`views` are by the names of their pictures."""
+    """Fits a lens to views that are keyed by the names of their pictures, or raises `RigError`."""
     diagonal_px = math.hypot(*size_px)
     if len(views) < FEWEST_VIEWS:
         raise RigError(

@@ -52,7 +52,10 @@ def find_chessboard(picture: Picture, inner_corners: tuple[int, int]) -> View | 
 
 
 def find_charuco(picture: Picture) -> View | None:
-    """Any board numbered from 0. Its markers tell its dictionary, its width and its pattern."""
+    """Finds the corners of any ChArUco board that is numbered from 0.
+
+    Its markers tell its dictionary, its width and its pattern.
+    """
     grey, small, scale = _greys(picture)
     for name in _DICTIONARIES:
         dictionary = cv2.aruco.getPredefinedDictionary(name)

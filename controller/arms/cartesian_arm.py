@@ -29,7 +29,9 @@ class CartesianState:
 
 
 class CartesianArm(Protocol):
-    """Making one shakes hands and checks the device over, but moves nothing and drops nothing.
+    """Drives an arm that moves in straight lines.
+
+    Making one greets the device and checks it over, but moves nothing and drops nothing.
 
     Commands are given one at a time, while the arm is not busy. Only `hold` may come at any time.
     """
@@ -42,10 +44,13 @@ class CartesianArm(Protocol):
 
     @property
     def start_up_effect(self) -> str:
-        """What `start_up` will do, in a sentence for whoever must clear the way."""
+        """Says what `start_up` will do, in a sentence for whoever must clear the way."""
 
     def poll(self) -> CartesianState:
-        """One period's traffic. Called at 50 Hz, busy or not; it need not ask the device as often."""
+        """Exchanges one period's bytes with the device, and gives its state.
+
+        It is called at 50 Hz, busy or not, but need not ask the device as often.
+        """
 
     def start_up(self) -> None:
         """Begins to home, or to power the servos. Ends anywhere, with the position known."""
@@ -73,12 +78,15 @@ class CartesianArm(Protocol):
         """Lets a parked arm rest, as far as it can without falling or losing its position."""
 
     def close(self) -> None:
-        """Called before the port is closed. The arm stays where it is. Never raises."""
+        """Leaves the arm where it is, before the port is closed. It never raises."""
 
 
 @dataclass(frozen=True)
 class CartesianDriver:
-    """One kind of arm. Each of these raises `RigError` if the rig lacks what it needs."""
+    """Holds the functions for one kind of arm.
+
+    Each raises `RigError` if the rig lacks what it needs.
+    """
 
     workspace: Callable[[Rig], Workspace]
     baud: Callable[[Rig], int]

@@ -21,11 +21,14 @@ class ArmState:
 class JointArm(Protocol):
     @property
     def limits_deg(self) -> Vector:
-        """The lowest and highest angle that each joint may be sent to."""
+        """Gives the lowest and highest angle that each joint may be sent to."""
 
     @property
     def calibration(self) -> list[list[int]]:
-        """Whatever gives the joint readings their meaning. Taught poses hold only while it does."""
+        """Gives the settings from which the joint readings take their meaning.
+
+        Taught poses hold only while these stay the same.
+        """
 
     @property
     def warnings(self) -> list[str]: ...
@@ -35,7 +38,7 @@ class JointArm(Protocol):
 
     @property
     def found_powered(self) -> bool:
-        """Whether any of the arm's servos was switched on when this driver was made."""
+        """Says whether any of the arm's servos was switched on when this driver was made."""
 
     def read(self) -> ArmState: ...
 
@@ -43,9 +46,9 @@ class JointArm(Protocol):
         """Holds the present pose, and any disk in the jaws. Returns the goals now in force."""
 
     def command(self, joints_deg: Vector) -> None:
-        """Head for these angles, which must be near the last ones."""
+        """Sends the arm towards these angles, which must be near the last ones."""
 
     def go_limp(self, *, keep_grip: bool = False) -> None: ...
 
     def close(self) -> None:
-        """Let go of the port. The arm stays as it is."""
+        """Closes the port. The arm stays as it is."""

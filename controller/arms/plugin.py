@@ -17,7 +17,7 @@ Settings: TypeAlias = Mapping[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class Plugin:
-    """An arm that takes straight moves, as an entry point in the group `hanoi_arm.arms` gives it.
+    """Describes an arm that takes straight moves, for an entry point in the group `hanoi_arm.arms`.
 
     Points are millimetres, with x towards the audience, y to the arm's left and z up. `settings`
     is the [driver] section of the rig file, which has `baud`, `rest_mm` and any keys of your own.

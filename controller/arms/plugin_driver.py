@@ -36,7 +36,7 @@ def plugin_driver(installed: InstalledPlugin) -> CartesianDriver:
 
     def connect(link: Link, clock: Clock, rig: Rig) -> CartesianArm:
         loaded = workspace(rig)
-        with _blaming(installed, DeviceError):
+        with _naming_plugin_in_errors(installed, DeviceError):
             arm = loaded.plugin.connect(link, clock, loaded.settings)
             for name in _ARM_MEMBERS:  # A missing `hold` must show now, and not at the first stop.
                 getattr(arm, name)
@@ -46,7 +46,7 @@ def plugin_driver(installed: InstalledPlugin) -> CartesianDriver:
 
 
 @contextmanager
-def _blaming(installed: InstalledPlugin, kind: type[Exception]) -> Iterator[None]:
+def _naming_plugin_in_errors(installed: InstalledPlugin, kind: type[Exception]) -> Iterator[None]:
     try:
         yield
     except (DeviceError, LinkError):
@@ -64,7 +64,7 @@ class _Workspace:
         self.rest_mm, self.swings = np.array(self.settings["rest_mm"]), self.plugin.swings
 
     def problem_at(self, point_mm: Vector) -> str | None:
-        with _blaming(self.installed, RigError):
+        with _naming_plugin_in_errors(self.installed, RigError):
             return self.plugin.problem_at(point_mm.copy(), self.settings)
 
 
@@ -96,7 +96,7 @@ class _GuardedArm:
 
     def _guarded(self, call: Callable[[], Any]) -> Any:
         try:
-            with _blaming(self._installed, DeviceError):
+            with _naming_plugin_in_errors(self._installed, DeviceError):
                 return call()
         except DeviceError:
             with suppress(Exception):

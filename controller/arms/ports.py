@@ -104,7 +104,10 @@ class PortFinder:
         choose: Callable[[Sequence[UsbPort]], str],
         list_ports: Callable[[], Sequence[UsbPort]] = usb_ports,
     ) -> None:
-        """`choose` is asked until it has once named a USB device that is there."""
+        """Takes a function that chooses the port.
+
+        It is asked until it has once named a USB device that is there.
+        """
         self._choose, self._list_ports = choose, list_ports
         self._known: UsbPort | None = None
         self._had_a_twin = False

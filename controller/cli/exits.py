@@ -79,7 +79,10 @@ def _logging_errors() -> Iterator[None]:
 
 
 def treat_termination_as_interrupt() -> None:
-    """The servos have no watchdog, so being told to end must stop the arm as Ctrl-C does."""
+    """Makes a request to end the program stop the arm as Ctrl-C does.
+
+    The servos have no watchdog of their own.
+    """
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:

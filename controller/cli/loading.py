@@ -43,7 +43,7 @@ def _load(name: str, panel: str, module: str) -> Any:
 
 
 def spread_options(command: Callable[..., None]) -> Callable[..., None]:
-    """If the command's first parameter is a dataclass, offers each field as an option of its own."""
+    """Offers each field of a command's first parameter as an option, if that is a dataclass."""
     declared = list(inspect.signature(command).parameters.values())
     group, own = declared[0].annotation if declared else None, declared[1:]
     if not (isinstance(group, type) and is_dataclass(group)):

@@ -19,26 +19,37 @@ _DOS_END_MARK = b"\x1a"
 RulesOption = Annotated[Rules, typer.Option(case_sensitive=False, help="Which moves are legal.")]
 PegsOption = Annotated[
     int | None,
-    typer.Option(metavar="N", help="3 to 8. If absent, as many as the positions show, or 3."),
+    typer.Option(
+        metavar="N",
+        help="How many pegs, from 3 to 8. By default, as many as the positions show, or else 3.",
+    ),
 ]
 StartOption = Annotated[
     str | None,
     typer.Option(
         "--from",
         metavar="STATE",
-        help="The start: a peg's letter, a position like 3/21/, or a file with one. A if absent.",
+        help="Where the disks start: a peg's letter (A by default), a position, or a file that "
+        "holds one. In 3/21/, disk 3 is on peg A, and disks 2 and 1 are on B.",
     ),
 ]
 GoalOption = Annotated[
-    str, typer.Option("--to", metavar="STATE", help="The goal: a letter, a position or a file.")
+    str,
+    typer.Option(
+        "--to",
+        metavar="STATE",
+        help="Where the disks must end: a peg's letter, a position, or a file that holds one.",
+    ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+JsonOption = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object on each line, for other programs.")
+]
 
 
 def read_puzzle(
     start: str, goal: str, disks: int | None, pegs: int | None, *, how_to_give_disks: str
 ) -> tuple[State, State]:
-    """The start and the goal. Whichever is written out tells the other its size."""
+    """Reads the start and the goal. Whichever is written out gives the other its size."""
     check_size(disks or 0, MIN_PEGS if pegs is None else pegs)
     texts = {"start": _position_text(start), "goal": _position_text(goal)}
     written = [
@@ -52,7 +63,7 @@ def read_puzzle(
 
 
 def read_text(name: str, *, limit_bytes: int) -> str:
-    """A file, or standard input, in whichever encoding an editor or a shell saved it."""
+    """Reads a file, or standard input, in whichever encoding an editor or a shell saved it."""
     from calibration.files import decode_text
 
     label = "Standard input" if name == STANDARD_INPUT else f"The file {quoted(name)}"

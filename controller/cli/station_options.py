@@ -52,51 +52,91 @@ _real = functools.partial(_option, "Station")
 _simulated = functools.partial(_option, "Simulator")
 
 RigOption = Annotated[
-    Path | None, _real(metavar="FILE", help="The rig file. If absent, your saved one.")
+    Path | None,
+    _real(
+        metavar="FILE",
+        help="The rig file, which describes the station. By default, your saved one.",
+    ),
 ]
 ArmOption = Annotated[
     AnyArm | None,
-    typer.Option(case_sensitive=False, help="Which arm. If absent, your rig's, or an SO-101."),
+    typer.Option(
+        case_sensitive=False,
+        help="The kind of arm. By default, the one in your rig file, or else an SO-101.",
+    ),
 ]
 
 
 @dataclass(frozen=True)
 class SimOptions:
     seed: Annotated[
-        int, _simulated(min=0, metavar="N", help="Draws the hidden errors and the noise.")
+        int,
+        _simulated(
+            min=0,
+            metavar="N",
+            help="Chooses the simulated arm's flaws and noise. One seed always gives the same run.",
+        ),
     ] = 0
     disks: Annotated[
-        int | None, _simulated(min=1, metavar="N", help="How many disks. 3 if absent.")
+        int | None, _simulated(min=1, metavar="N", help="How many disks, if not 3.")
     ] = None
-    pegs: Annotated[int | None, _simulated(metavar="N", help="How many pegs. 3 if absent.")] = None
+    pegs: Annotated[int | None, _simulated(metavar="N", help="How many pegs, if not 3.")] = None
     start: Annotated[
         str | None,
-        _simulated("--from", metavar="STATE", help="What stands on the table, as in 3/21/."),
+        _simulated(
+            "--from",
+            metavar="STATE",
+            help="Where the disks start. In 3/21/, disk 3 is on peg A, and disks 2 and 1 are on B.",
+        ),
     ] = None
     board: Annotated[
-        BoardKind, _simulated(help="The reference rig, a shop toy, or its rings on the paper mat.")
+        BoardKind,
+        _simulated(
+            help="What is played on: the printed kit, a shop toy, or a toy's rings on the paper "
+            "mat."
+        ),
     ] = BoardKind.KIT
     fence: Annotated[
         bool, _simulated("--fence/--no-fence", help="Whether the kit's board has its fence.")
     ] = True
-    world: Annotated[WorldKind, _simulated(help="Contact by simple rules, or by MuJoCo.")] = (
-        WorldKind.SIMPLE
-    )
+    world: Annotated[
+        WorldKind,
+        _simulated(
+            help="How disks move when touched: by simple rules, or by the MuJoCo physics engine."
+        ),
+    ] = WorldKind.SIMPLE
     speed: Annotated[
-        str, _simulated(metavar="X|max", help="Simulated seconds for each real one.")
+        str,
+        _simulated(
+            metavar="X|max",
+            help="How many times as fast as real time to run. With max, as fast as possible.",
+        ),
     ] = "1"
     fault: Annotated[
         list[str] | None,
-        _simulated(metavar="NAME@K|NAME=P", help="Strike at the K-th grip, or with probability P."),
+        _simulated(
+            metavar="NAME@K|NAME=P",
+            help="Cause the named fault at the K-th grip, or at each grip with probability P.",
+        ),
     ] = None
     attendant: Annotated[
-        bool, _simulated("--attendant", help="A simulated person puts the board right.")
+        bool,
+        _simulated(
+            "--attendant",
+            help="Add a simulated person, who puts the board right when the arm asks for help.",
+        ),
     ] = False
     factory: Annotated[
-        bool, _simulated("--factory", help="The servos are new: all id 1, and not calibrated.")
+        bool,
+        _simulated(
+            "--factory", help="Start with new servos, which all have id 1 and are not calibrated."
+        ),
     ] = False
     truth: Annotated[
-        Path | None, _simulated(metavar="FILE", help="Record what really happened.")
+        Path | None,
+        _simulated(
+            metavar="FILE", help="Record in this file what really happened in the simulator."
+        ),
     ] = None
 
     def position(self, usual_disks: int = _DEFAULT_DISKS, usual_pegs: int | None = None) -> State:
@@ -147,17 +187,25 @@ class StationOptions(SimOptions):
     rig: RigOption = None
     port: Annotated[
         str | None,
-        _real("--port", metavar="PORT", help="The arm's serial port, in place of the rig's."),
+        _real(
+            "--port",
+            metavar="PORT",
+            help="Use this serial port for the arm, instead of the one in the rig file.",
+        ),
     ] = None
     camera: Annotated[
-        str | None, _real(metavar="SOURCE", help="A webcam's number or name, a URL, or pictures.")
+        str | None,
+        _real(
+            metavar="SOURCE",
+            help="Use this camera: a webcam's number or name, a URL, a video, or pictures.",
+        ),
     ] = None
     sim: Annotated[
         AnyArm | None,
         _real(
             metavar="ARM",
-            help=f"A simulated station instead: {', '.join(SimulatedArm)}. "
-            "With --rig, it is built from that file.",
+            help="Use a simulated arm and camera, which match --rig if you give it. "
+            f"The arms are {', '.join(SimulatedArm)}.",
         ),
     ] = None
 
@@ -208,7 +256,7 @@ class StationOptions(SimOptions):
         )
 
     def station(self, rig_file: "RigFile | None" = None, *, calibrated: bool = True) -> "Station":
-        """Call `check` first."""
+        """Makes the real or simulated station that the options name. Call `check` first."""
         if self.sim and self.factory:
             from controller.simulation.rehearsal import factory_station
 

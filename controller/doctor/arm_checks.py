@@ -36,7 +36,7 @@ _REPLUG = Message("Check the arm's power and its USB cable.")
 
 @dataclass(frozen=True)
 class Permissions:
-    """What the doctor may do besides looking."""
+    """Says what the doctor may do besides looking."""
 
     to_reset: bool = False
     to_move: bool = False

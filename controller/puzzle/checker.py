@@ -27,7 +27,7 @@ class IllegalMove:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """What a list of moves achieves, up to its first illegal one."""
+    """Says what a list of moves achieves, up to its first illegal one."""
 
     solved: bool
     """Every move is legal, and together they finish the puzzle."""
@@ -56,7 +56,7 @@ class _Played(NamedTuple):
 def check(
     start: State, goal: State, moves: str | Iterable[Move], rules: Rules = Rules.CLASSIC
 ) -> Verdict:
-    """Play the moves, given as values or as the text of a move list.
+    """Plays the moves, given as values or as the text of a move list, and judges them.
 
     An illegal move is part of the verdict. Text that cannot be read raises `PuzzleError`.
     """
@@ -86,7 +86,9 @@ def judge(
     solutions = [each for each in (best, onward) if isinstance(each, Solution)]
     solved = not illegal and state == goal and _quota_met(state, rules, moved)
     made = moved.total()
-    text = _praise(made, best) if solved else _fault(made, state, illegal, best, onward)
+    text = (
+        _solved_text(made, best) if solved else _unsolved_text(made, state, illegal, best, onward)
+    )
     verdict = Verdict(
         solved=solved,
         moves=made,
@@ -186,7 +188,7 @@ def _attempt(
         return error
 
 
-def _praise(made: int, best: Solution | PuzzleError) -> str:
+def _solved_text(made: int, best: Solution | PuzzleError) -> str:
     solved = f"Solved in {counted(made, 'move')}"
     if isinstance(best, PuzzleError):
         return f"{solved}. The puzzle is too large to search for the shortest way."
@@ -196,7 +198,7 @@ def _praise(made: int, best: Solution | PuzzleError) -> str:
     return f"{solved}: {gap} than {_standard(best)}, {readable(best.count)}."
 
 
-def _fault(
+def _unsolved_text(
     made: int,
     state: State,
     illegal: IllegalMove | None,

@@ -4,12 +4,12 @@ from controller.errors import InputError
 
 
 class PuzzleError(InputError, ValueError):
-    """A position, a move or a request is mistyped, illegal or past a stated limit."""
+    """Reports a position, a move or a request that is mistyped, illegal or past a stated limit."""
 
 
 class ImpossibleError(PuzzleError):
-    """The request is well formed, and it is proved that no solution exists."""
+    """Reports a well-formed request for which it is proved that no solution exists."""
 
 
 class TooLargeError(PuzzleError):
-    """A solution may exist, but finding it would take a search past the stated size."""
+    """Reports that a solution may exist, but would take a search past the stated size."""

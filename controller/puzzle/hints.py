@@ -11,7 +11,7 @@ from controller.puzzle.solver import disks_in_play, solve
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """The first move of a solution."""
+    """Holds the first move of a solution, with the reason for it."""
 
     move: Move
     reason: str
@@ -28,7 +28,7 @@ def hint(
     *,
     moved: Mapping[int, int] | None = None,
 ) -> Hint | None:
-    """What to do next, or None if the puzzle is solved. It raises whatever `solve` would."""
+    """Gives the next move, or None if the puzzle is solved. It raises whatever `solve` would."""
     solution = solve(state, goal, rules, moved=moved)
     if not solution.count:
         return None

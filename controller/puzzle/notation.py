@@ -30,14 +30,14 @@ _LETTERED_PEG = re.compile(r"([A-H])(?![A-Z])\s*+[:=]?([0-9,\s]*+)[;/|]?\s*+")
 
 
 def tidy(text: str) -> str:
-    """Undo what editors and keyboards do to text: wide digits, odd spaces, invisible marks."""
+    """Undoes what editors and keyboards do to text: wide digits, odd spaces, invisible marks."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
     return text.strip()
 
 
 def parse_peg(text: str, pegs: int) -> int:
-    """The index of the peg with this letter, in either case, on a board of `pegs` pegs."""
+    """Gives the index of the peg with this letter, in either case, on a board of `pegs` pegs."""
     check_size(0, pegs)
     letter = tidy(text).upper()
     if len(letter) != 1 or letter not in PEG_NAMES:
@@ -49,7 +49,7 @@ def parse_peg(text: str, pegs: int) -> int:
 
 
 def parse_state(text: str, *, disks: int | None = None, pegs: int | None = None) -> State:
-    """Read a legal position, or raise `PuzzleError` naming what is wrong with it.
+    """Reads a legal position, or raises `PuzzleError` naming what is wrong with it.
 
     With `disks`, the position must hold exactly that many, and a peg's letter alone means the whole
     tower there. Pegs left off the end are empty, up to `pegs`, or three when that is absent.

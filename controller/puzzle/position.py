@@ -18,7 +18,7 @@ State = tuple[tuple[int, ...], ...]
 
 
 class Move(NamedTuple):
-    """One disk goes from the top of one peg to the top of another. Peg A is 0."""
+    """Takes one disk from the top of one peg to the top of another. Peg A is 0."""
 
     disk: int
     source: int
@@ -26,20 +26,20 @@ class Move(NamedTuple):
 
 
 def peg_name(index: int) -> str:
-    """The letter of a peg: 0 is `A`."""
+    """Gives the letter of a peg: 0 is `A`."""
     check_peg(index, MAX_PEGS)
     return PEG_NAMES[index]
 
 
 def tower(disks: int, peg: int = 0, pegs: int = 3) -> State:
-    """The position with every disk on one peg."""
+    """Gives the position with every disk on one peg."""
     check_size(disks, pegs)
     check_peg(peg, pegs)
     return tuple(tuple(range(disks, 0, -1)) if each == peg else () for each in range(pegs))
 
 
 def format_state(state: State) -> str:
-    """A position as it is typed: `3/21/`, with commas from ten disks up."""
+    """Writes a position as it is typed: `3/21/`, with commas from ten disks up."""
     return "/".join(format_pegs(state))
 
 
@@ -53,7 +53,7 @@ def count_disks(state: State) -> int:
 
 
 def locate(state: State) -> bytes:
-    """The peg of each disk, smallest first: the form the solvers work in."""
+    """Gives the peg of each disk, smallest first. The solvers work in that form."""
     places = bytearray(count_disks(state))
     for peg, disks in enumerate(state):
         for disk in disks:
@@ -62,7 +62,7 @@ def locate(state: State) -> bytes:
 
 
 def stack(places: Sequence[int], pegs: int) -> State:
-    """The inverse of `locate`."""
+    """Turns the peg of each disk back into a position, undoing `locate`."""
     state: list[list[int]] = [[] for _ in range(pegs)]
     for disk in range(len(places), 0, -1):
         state[places[disk - 1]].append(disk)
@@ -86,7 +86,7 @@ def check_peg(index: int, pegs: int) -> None:
 
 
 def check_state(state: State, disks: int | None = None) -> None:
-    """Refuse a position that is not legal, naming the repeated, missing or misplaced disk."""
+    """Refuses a position that is not legal, naming the repeated, missing or misplaced disk."""
     check_size(count_disks(state) if disks is None else disks, len(state))
     seen: dict[int, str] = {}
     for name, peg in zip(PEG_NAMES, state, strict=False):
@@ -117,14 +117,14 @@ def _check_order(state: State) -> None:
 
 
 def moved(state: State, move: Move) -> State:
-    """Whatever the rules say."""
+    """Gives the position after a move, without asking whether the rules allow it."""
     stacks = [list(stack) for stack in state]
     stacks[move.target].append(stacks[move.source].pop())
     return tuple(map(tuple, stacks))
 
 
 def moves_between(before: State, after: State) -> list[Move]:
-    """Each disk that has changed pegs, smallest first."""
+    """Gives a move for each disk that has changed pegs, smallest first."""
     was_on = {disk: peg for peg, stack in enumerate(before) for disk in stack}
     return sorted(
         Move(disk, was_on[disk], peg)

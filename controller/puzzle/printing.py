@@ -43,7 +43,7 @@ class Style:
 
 
 def render(solution: Solution, style: Style) -> Iterator[bytes]:
-    """The whole solution, a chunk at a time."""
+    """Yields the text of the whole solution, a chunk at a time."""
     plain = style.format in (Format.TEXT, Format.ARROWS) and not style.tally
     if plain and style.method is Method.RECURSIVE:
         return _reuse_sub_towers(solution, style)
@@ -51,7 +51,7 @@ def render(solution: Solution, style: Style) -> Iterator[bytes]:
 
 
 def render_one(move: Move, after: State, style: Style) -> str:
-    """A move, and the position it leaves."""
+    """Writes a move, and the position that it leaves."""
     if style.as_json:
         return json.dumps({**move_record(move), "state": after}) + "\n"
     position = _towers(after) if style.format is Format.TOWERS else format_state(after) + "\n"

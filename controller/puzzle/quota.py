@@ -18,7 +18,10 @@ _Counts = tuple[int, ...]
 
 
 def meet_quota(start: bytes, goal: bytes, pegs: int, moved: Mapping[int, int]) -> list[Move]:
-    """`start` and `goal` give the peg of each disk, smallest first."""
+    """Finds moves that use up every disk's quota.
+
+    `start` and `goal` give the peg of each disk, smallest first.
+    """
     disks = len(start)
     if disks > MAX_QUOTA_DISKS:
         raise _too_many_disks(start, goal, pegs, moved)

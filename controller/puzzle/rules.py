@@ -14,7 +14,10 @@ HUB = 1
 
 
 class Rules(StrEnum):
-    """Under all of them, one top disk moves at a time and never lands on a smaller one."""
+    """Names the sets of rules.
+
+    Under all of them, one top disk moves at a time and never lands on a smaller one.
+    """
 
     CLASSIC = "classic"
     """Any peg to any other."""
@@ -36,7 +39,7 @@ class Rules(StrEnum):
 
 
 def connects(rules: Rules, source: int, target: int, pegs: int) -> bool:
-    """Whether a disk may ever go straight from one peg to the other."""
+    """Says whether a disk may ever go straight from one peg to the other."""
     match rules:
         case Rules.TWISTED:
             return (source == HUB) != (target == HUB)
@@ -49,12 +52,12 @@ def connects(rules: Rules, source: int, target: int, pegs: int) -> bool:
 
 
 def routes(rules: Rules, pegs: int) -> list[tuple[int, int]]:
-    """Every (source, target) that the rules connect."""
+    """Gives every (source, target) that the rules connect."""
     return [pair for pair in permutations(range(pegs), 2) if connects(rules, *pair, pegs)]
 
 
 def quota(disk: int, disks: int) -> int:
-    """How often a disk moves under the quota rules."""
+    """Gives how often a disk moves under the quota rules."""
     return disks - disk + 1
 
 
@@ -65,7 +68,7 @@ def apply_move(
     *,
     moved: Mapping[int, int] | None = None,
 ) -> State:
-    """The position after a move, or `PuzzleError` saying why the move is illegal.
+    """Gives the position after a move, or raises `PuzzleError` saying why the move is illegal.
 
     `moved` says how often each disk has moved already. Only the quota rules look at it.
     """
@@ -83,7 +86,7 @@ def apply_move(
 def legal_moves(
     state: State, rules: Rules = Rules.CLASSIC, *, moved: Mapping[int, int] | None = None
 ) -> list[Move]:
-    """Every move that `apply_move` would accept, in order of source and then target."""
+    """Gives every move that `apply_move` would accept, in order of source and then target."""
     pairs = permutations(range(len(state)), 2)
     moves = (Move(state[source][-1], source, target) for source, target in pairs if state[source])
     return [move for move in moves if not _objection(state, move, Rules(rules), moved or {})]

@@ -6,7 +6,9 @@ from controller.puzzle.towers import Part, Transfer, length
 
 
 def shortest_on_three_pegs(start: bytes, goal: bytes) -> list[Part]:
-    """Both give the peg of each disk, smallest first, and must differ in the last.
+    """Gives the parts of a shortest solution between two positions.
+
+    Both give the peg of each disk, smallest first, and they must differ in the largest.
 
     That largest disk goes straight to its peg, or twice by way of the third; never more often.
     """

@@ -21,7 +21,7 @@ _Route = tuple[int, int]
 
 
 def most_disks(pegs: int) -> int:
-    """The most disks whose positions fit the table."""
+    """Gives the most disks whose positions fit the table."""
     disks = 0
     while pegs ** (disks + 1) <= MAX_POSITIONS:
         disks += 1
@@ -29,7 +29,7 @@ def most_disks(pegs: int) -> int:
 
 
 def search(start: bytes, goal: bytes, rules: Rules, pegs: int) -> list[Move]:
-    """A shortest solution. `start` and `goal` give the peg of each disk, smallest first."""
+    """Finds a shortest solution. `start` and `goal` give the peg of each disk, smallest first."""
     disks = len(start)
     if disks > most_disks(pegs):
         raise TooLargeError(
@@ -38,8 +38,8 @@ def search(start: bytes, goal: bytes, rules: Rules, pegs: int) -> list[Move]:
             "need no search."
         )
     allowed = routes(rules, pegs)
-    outward = _Flood(_number(start, pegs), allowed, disks, pegs)
-    inward = _Flood(_number(goal, pegs), [route[::-1] for route in allowed], disks, pegs)
+    outward = _Frontier(_number(start, pegs), allowed, disks, pegs)
+    inward = _Frontier(_number(goal, pegs), [route[::-1] for route in allowed], disks, pegs)
     meeting = _number(start, pegs) if start == goal else None
     # Every position can be reached from every other, so the two do meet.
     while meeting is None:
@@ -62,7 +62,7 @@ def _number(places: bytes, pegs: int) -> int:
     return sum(peg * pegs**disk for disk, peg in enumerate(places))
 
 
-class _Flood:
+class _Frontier:
     """The positions within some number of moves of an origin. `edge` holds the farthest."""
 
     def __init__(self, origin: int, allowed: list[_Route], disks: int, pegs: int) -> None:
@@ -84,7 +84,7 @@ class _Flood:
         self._nearer[origin] = origin
         self.edge = [origin]
 
-    def spread_towards(self, other: "_Flood") -> int | None:
+    def spread_towards(self, other: "_Frontier") -> int | None:
         """Go one move farther, and give the first position found that the other has reached."""
         nearer, theirs = self._nearer, other._nearer
         edge = []

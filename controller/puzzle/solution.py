@@ -16,7 +16,7 @@ _REUSED_MOVES = 256
 
 
 class Solution:
-    """The moves from one position to another, made only as they are asked for.
+    """Holds the moves from one position to another, and makes them only as they are asked for.
 
     Iterate over it, as often as you like. It has no `len`, which cannot pass 2**63; use `count`.
     Only `solve` makes one.
@@ -31,12 +31,12 @@ class Solution:
 
     @property
     def count(self) -> int:
-        """The number of moves."""
+        """Gives the number of moves."""
         return self._count
 
     @property
     def proved_shortest(self) -> bool:
-        """False when this is only the best known."""
+        """Says whether it is proved shortest. If not, it is the best known."""
         return self._proved_shortest
 
     def __repr__(self) -> str:
@@ -47,17 +47,17 @@ class Solution:
         return chain.from_iterable(map(_spell_out, pieces))
 
     def move_at(self, number: int) -> Move:
-        """The move with this number, counting from 1, found without making those before it."""
+        """Gives the move with this number, counting from 1, found without making those before it."""
         return self._seek(number, first=1)[0]
 
     def state_after(self, number: int) -> State:
-        """The position after this many moves; 0 gives the start."""
+        """Gives the position after this many moves; 0 gives the start."""
         if number == 0:
             return self._start
         return stack(self._seek(number, first=0)[1], len(self._start))
 
     def moves_per_disk(self) -> dict[int, int]:
-        """How often each disk moves, smallest disk first."""
+        """Counts how often each disk moves, smallest disk first."""
         counts = dict.fromkeys(range(1, count_disks(self._start) + 1), 0)
         calls: dict[Transfer, int] = {}
         largest_first: list[tuple[int, Transfer]] = []
@@ -79,7 +79,7 @@ class Solution:
         return counts
 
     def trace(self) -> Iterator[TraceEvent]:
-        """The recursion as it runs: its calls, their steps, the moves and the returns."""
+        """Yields the recursion as it runs: its calls, their steps, the moves and the returns."""
         return trace(self._parts)
 
     def _seek(self, number: int, *, first: int) -> tuple[Move, bytes]:
@@ -115,12 +115,12 @@ def _descend(outermost: Iterable[Part], start: State, number: int) -> tuple[Move
 
 
 def parts_of(solution: Solution) -> Sequence[Part]:
-    """The outermost transfers and moves, for the rest of this package."""
+    """Gives the outermost transfers and moves, for the rest of this package."""
     return solution._parts
 
 
 def unfold(parts: Iterable[Part], keep_whole: Callable[[Transfer], bool]) -> Iterator[Part]:
-    """The parts in order, with each transfer broken down until `keep_whole` accepts it."""
+    """Gives the parts in order, with each transfer broken down until `keep_whole` accepts it."""
 
     # The same few transfers come round again and again.
     @lru_cache(maxsize=1024)
@@ -147,7 +147,7 @@ def _spell_out(part: Part) -> tuple[Move, ...]:
 
 
 def iterate(solution: Solution) -> Iterator[Move]:
-    """The same moves by the iterative method, wherever a tower moves among three pegs.
+    """Gives the same moves by the iterative method, wherever a tower moves among three pegs.
 
     The cyclic rules have no such loop, and a searched solution has no towers.
     """

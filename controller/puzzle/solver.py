@@ -21,7 +21,7 @@ def solve(
     moved: Mapping[int, int] | None = None,
     via: int | None = None,
 ) -> Solution:
-    """The shortest way from one legal position to another, or the best known.
+    """Finds the shortest way from one legal position to another, or the best known.
 
     `moved` says how often each disk has moved already; only the quota rules look at it. With `via`,
     the whole tower stands on that peg on the way.
@@ -57,7 +57,10 @@ def check_puzzle(start: State, goal: State) -> None:
 
 
 def disks_in_play(start: bytes, goal: bytes) -> int:
-    """The largest disk that is out of place. Moving a larger one could only lengthen the way."""
+    """Gives the largest disk that is out of place.
+
+    Moving a larger one could only lengthen the way.
+    """
     return next((disk for disk in range(len(start), 0, -1) if start[disk - 1] != goal[disk - 1]), 0)
 
 

@@ -14,7 +14,7 @@ from controller.puzzle.rules import HUB, Rules, connects
 
 
 class Transfer(NamedTuple):
-    """Disks `smallest` to `largest` go from `source` to `target`, using only `pegs`."""
+    """Carries disks `smallest` to `largest` from `source` to `target`, using only `pegs`."""
 
     rules: Rules
     pegs: tuple[int, ...]
@@ -33,17 +33,17 @@ class Transfer(NamedTuple):
 
     @property
     def direct(self) -> bool:
-        """Whether a lone disk makes the journey in one move. If not, it takes two."""
+        """Says whether a lone disk makes the journey in one move. If not, it takes two."""
         return connects(self.rules, self.source, self.target, len(self.pegs))
 
     def parts(self) -> "list[Part]":
-        """The steps of this call, in order."""
+        """Gives the steps of this call, in order."""
         if self.disks == 1 or len(self.pegs) == 3:
             return self._around_the_largest()
         return self._frame_stewart()
 
     def representative(self) -> "Transfer":
-        """The same for all transfers that differ only in the names of their pegs."""
+        """Gives one transfer that stands for all those that differ only in the names of their pegs."""
         return self._replace(
             pegs=tuple(range(len(self.pegs))), source=0, target=1 if self.direct else 2
         )
@@ -82,17 +82,23 @@ Part = Transfer | Move
 
 
 def length(part: Part) -> int:
-    """How many moves a part stands for."""
+    """Counts the moves that a part stands for."""
     return 1 if isinstance(part, Move) else part.row().length
 
 
 def has_construction(rules: Rules, pegs: int) -> bool:
-    """Linear and cyclic towers on more than three pegs are open problems, left to the search."""
+    """Says whether a tower can be moved without a search.
+
+    Linear and cyclic towers on more than three pegs are open problems.
+    """
     return rules in (Rules.CLASSIC, Rules.TWISTED) or (rules is Rules.CYCLIC and pegs == 3)
 
 
 def is_proved_at_any_size(transfer: Transfer) -> bool:
-    """Three pegs are folklore. Bousch proved four: classic, and twisted between outer pegs."""
+    """Says whether a theorem shows the transfer to be shortest.
+
+    Three pegs are folklore. Bousch proved four: classic, and twisted between outer pegs.
+    """
     if len(transfer.pegs) == 4:
         return transfer.rules is Rules.CLASSIC or not transfer.direct
     return len(transfer.pegs) == 3

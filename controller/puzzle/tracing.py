@@ -10,7 +10,7 @@ from controller.puzzle.towers import Part, Transfer
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """One frame of the recursion: disks `smallest` to `largest`, and the role of each peg."""
+    """Describes one frame of the recursion: disks `smallest` to `largest`, and each peg's role."""
 
     smallest: int
     largest: int
@@ -21,7 +21,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class TraceEvent:
-    """One thing the recursion does.
+    """Describes one thing that the recursion does.
 
     A `call` opens a frame and a `return` closes it. Between them come its steps: a `step` announces
     a call for a smaller tower, and a `move` is a step made at once.

@@ -13,12 +13,12 @@ _LARGEST_IN_PROSE = 10**30
 
 
 def digits(number: int) -> str:
-    """Every digit, with no separators."""
+    """Writes every digit of a number, with no separators."""
     return format(Decimal(number), "f")
 
 
 def json_object(record: Mapping[str, object]) -> str:
-    """What `json.dumps` would give, if it could write a count of any size."""
+    """Writes a record as `json.dumps` would, but with counts of any size."""
     fields = (
         f"{json.dumps(key)}: {digits(value) if type(value) is int else json.dumps(value)}"
         for key, value in record.items()
@@ -27,7 +27,7 @@ def json_object(record: Mapping[str, object]) -> str:
 
 
 def readable(number: int) -> str:
-    """A number for a sentence: `1,023`, or `about 2.00e+3010` when nobody would read it all."""
+    """Writes a number for a sentence: `1,023`, or `about 2.00e+3010` when it is too long to read."""
     return f"{number:,}" if abs(number) < _LARGEST_IN_PROSE else f"about {Decimal(number):.2e}"
 
 
@@ -40,6 +40,6 @@ def times(number: int) -> str:
 
 
 def quoted(text: str) -> str:
-    """Users' text, cut short and with its control characters made harmless."""
+    """Quotes a user's text, cut short and with its control characters made harmless."""
     text = text.strip()
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")

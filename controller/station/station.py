@@ -34,7 +34,7 @@ _RTSP_LATENCY_S = 1.5
 
 @dataclass(frozen=True)
 class StandIns:
-    """The simulator's people, for the steps that need somebody."""
+    """Holds the simulator's people, for the steps that need somebody."""
 
     prompter: Callable[[], Prompter]
     click_pegs: Callable[[], list[PegClicks]]
@@ -46,7 +46,7 @@ class StandIns:
 
 @dataclass(frozen=True)
 class Station:
-    """Devices are opened when first asked for, and closed when the `with` block ends.
+    """Opens its devices when they are first asked for, and closes them when the `with` block ends.
 
     To change a part, make another station with `dataclasses.replace` before anything is connected.
     """
@@ -70,7 +70,7 @@ class Station:
 
     @property
     def interlock(self) -> Interlock:
-        """The one interlock that guards every control loop of this station."""
+        """Gives the one interlock that guards every control loop of this station."""
         parts = (self.clock, self.stop, self.door_open)
         key = tuple(map(id, parts))
         if key not in self._interlocks:

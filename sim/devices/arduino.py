@@ -15,7 +15,7 @@ _BYTE_S = 10 / BAUD
 
 
 class ServoDriver(Emulator, Protocol):
-    """What an arm's servos are wired to: this emulator, or the compiled sketch on a simulated chip."""
+    """Drives an arm's servos, as this emulator and the compiled sketch on a simulated chip both do."""
 
     def attach(self, pca9685: Pca9685) -> None:
         """Wires that chip to the board, and feeds it from the board's 5 V."""
@@ -25,17 +25,20 @@ class ServoDriver(Emulator, Protocol):
     def set_power(self, on: bool, time_s: float) -> None: ...
 
     def pulses_us(self) -> dict[int, float]:
-        """By pin, for each that is sending any."""
+        """Gives the pulse width of each pin that is sending any."""
 
     def duty(self, pin: int) -> float:
-        """The share of the time that an output is high."""
+        """Gives the share of the time that an output is high."""
 
 
 class Arduino:
     baud = BAUD
 
     def __init__(self, *, resets_on_open: bool = True) -> None:
-        """A capacitor from RESET to ground keeps a real one from resetting as its port opens."""
+        """Switches the board on.
+
+        A capacitor from RESET to ground keeps a real one from resetting as its port opens.
+        """
         self._resets_on_open = resets_on_open
         self._grounded: set[int] = set()
         self._boots = 0

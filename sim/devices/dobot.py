@@ -37,7 +37,7 @@ class Motors(Protocol):
     def turn_by(self, by_deg: Sequence[float]) -> None: ...
 
     def sensed_deg(self, *, exactly: bool) -> Four:
-        """Roughly by the angle sensors, or as homing finds out."""
+        """Gives the joints' angles, roughly by the sensors or exactly as homing finds them."""
 
 
 class Dobot:

@@ -37,7 +37,7 @@ class Model:
         return tool.real * math.cos(base), tool.real * math.sin(base), tool.imag, turn_deg
 
     def joints(self, pose: Sequence[float]) -> Four:
-        """The elbow is where two circles cross."""
+        """Gives the angles for a pose, by putting the elbow where two circles cross."""
         x, y, z, turn_deg = pose
         wrist = complex(math.hypot(x, y) - self.out_mm, z - self.up_mm)
         if abs(wrist) < 1:
@@ -87,7 +87,7 @@ LITE = Model(
 
 @dataclass(frozen=True)
 class Stroke:
-    """From rest to rest, along a line in millimetres or in degrees."""
+    """Goes from rest to rest, along a line in millimetres or in degrees."""
 
     start: Four
     end: Four
@@ -122,7 +122,7 @@ class Stroke:
 
 
 class Paths:
-    """The settings that a restart forgets, and the strokes that each mode of move makes."""
+    """Holds the settings that a restart forgets, and makes the strokes for each mode of move."""
 
     def __init__(self, model: Model) -> None:
         self.joint_rates, self.line_rates = (200.0, 200.0), (200.0, 200.0)

@@ -24,7 +24,7 @@ class FluidNc(Grbl):
         resets_on_open: bool = False,
         stored_offset_mm: Sequence[float] = (0.0, 0.0, 0.0),
     ) -> None:
-        """Most boards do not restart when their port is opened, and so do not greet."""
+        """Makes a board that, like most, neither restarts nor greets when its port is opened."""
         super().__init__(
             slides, settings, resets_on_open=resets_on_open, stored_offset_mm=stored_offset_mm
         )

@@ -9,7 +9,7 @@ _BOOTLOADER_S = 1.0
 
 
 class GcodeBoard(ABC):
-    """The firmware is a generator, which yields wherever the real one would spin."""
+    """Runs a board's firmware as a generator, which yields wherever the real one would spin."""
 
     baud = 115200
 
@@ -34,7 +34,7 @@ class GcodeBoard(ABC):
 
     @property
     def jaws_opening(self) -> float | None:
-        """The share of their stroke that jaws are being sent to, if they are being sent."""
+        """Gives the share of their stroke that jaws are being sent to, if they are being sent."""
         return float(not self.tool_on)
 
     def power(self, on: bool, time_s: float, bootloader_s: float = _BOOTLOADER_S) -> None:

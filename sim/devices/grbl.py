@@ -30,7 +30,10 @@ class Grbl(GcodeBoard):
         resets_on_open: bool = True,
         stored_offset_mm: Sequence[float] = (0.0, 0.0, 0.0),
     ) -> None:
-        """With no `settings` its EEPROM is blank. The offset is a G54 that some other job left."""
+        """Makes a board, whose EEPROM is blank if no `settings` are given.
+
+        The offset is a G54 that some other job left.
+        """
         super().__init__(slides, resets_on_open)
         self.settings = DEFAULT_SETTINGS | dict(settings or {})
         self._blank = settings is None
@@ -49,7 +52,7 @@ class Grbl(GcodeBoard):
         return self._listening and (self.settings[1] == 255 or self.stepping.planned > 0)
 
     def trip_limit(self) -> None:
-        """A limit switch closes, or noise from a switching load makes it seem to."""
+        """Closes a limit switch, as a carriage does, or as noise from a switching load seems to."""
         if self.settings[21] and self._listening and self._mode not in ("Alarm", "Home"):
             self._program = self._critical(1)
 

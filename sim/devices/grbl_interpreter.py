@@ -19,7 +19,7 @@ _AT_RESET = {
 
 @dataclass(frozen=True)
 class Order:
-    """What a valid line asks for, besides a change of modes."""
+    """Holds what a valid line asks for, besides a change of modes."""
 
     target_mm: list[float] | None = None
     feed_mm_min: float = 0.0

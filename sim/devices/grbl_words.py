@@ -23,7 +23,7 @@ _TAKE_AXES = {"G0", "G1", "G2", "G3", "G92"}
 
 
 class Refusal(Exception):  # noqa: N818
-    """Answered with `error:` and this number."""
+    """Has the line answered with `error:` and this number."""
 
     def __init__(self, code: int) -> None:
         self.code = code
@@ -41,7 +41,7 @@ class Words:
 
 
 def tidied(raw: bytes) -> str:
-    """Without spaces and comments, and in capitals."""
+    """Gives a line in capitals, without its spaces and comments."""
     text = re.sub(r"\([^)]*\)?|;.*", "", raw.decode("latin-1"))
     return "".join(letter for letter in text if letter > " " and letter != "/").upper()
 

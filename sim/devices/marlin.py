@@ -23,7 +23,7 @@ _ACCEPTED = {"G21", "M17", "M105", "M110", "M112", "M220", "M410"}
 
 @dataclass(frozen=True)
 class Build:
-    """What differs from one printer's firmware to the next."""
+    """Describes what differs from one printer's firmware to the next."""
 
     baud: int = 115200
     resets_on_open: bool = True
@@ -61,7 +61,10 @@ class Marlin(GcodeBoard):
         )
 
     def stop(self) -> None:
-        """As after a failed probe: it answers as ever, and skips every move until M999."""
+        """Stops the printer as a failed probe does.
+
+        It answers as ever, and skips every move until M999.
+        """
         self._stopped = True
         self._say("Error:Printer stopped due to errors. Fix the error and use M999 to restart.")
 

@@ -10,7 +10,10 @@ _INTEGER = re.compile(r" *[-+]?\d+")
 
 class CommandQueue:
     def __init__(self, say: Callable[..., None], drops_repeats: bool) -> None:
-        """From 2.1 a line that has just been taken is dropped in silence, not refused."""
+        """Makes an empty queue.
+
+        From Marlin 2.1, a line that has just been taken is dropped in silence if it comes again.
+        """
         self.commands: deque[str] = deque()
         """The first stays here until it has been carried out."""
         self.last_number = 0
@@ -22,7 +25,7 @@ class CommandQueue:
         self._unread += data[: _RECEIVE_BYTES - len(self._unread)]
 
     def read(self) -> list[str]:
-        """The lines that it has queued, which it does only while there is room."""
+        """Queues the lines for which there is room, and gives them."""
         queued = []
         while self._unread and len(self.commands) < _QUEUED_COMMANDS:
             byte = self._unread.pop(0)

@@ -17,7 +17,7 @@ class RefusalError(Exception):
 
 
 class Registers(Protocol):
-    """Either call may raise `RefusalError`."""
+    """Reads and writes a device's registers. Either call may raise `RefusalError`."""
 
     def read(self, address: int, count: int) -> list[int]: ...
 
@@ -34,7 +34,7 @@ class ModbusServer:
         self._heard_s = 0.0
 
     def receive(self, data: bytes, began_s: float, ended_s: float) -> bytes:
-        """The replies to whatever requests these bytes complete."""
+        """Gives the replies to whatever requests these bytes complete."""
         if began_s - self._heard_s > FRAME_GAP_MS / 1000:
             self._begin_frame()
         self._heard_s = ended_s

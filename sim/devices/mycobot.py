@@ -44,7 +44,10 @@ class MyCobot:
         quirks: Quirks,
         rng: np.random.Generator,
     ) -> None:
-        """`read_opening` gives the share of its stroke that a gripper is open by."""
+        """Switches the arm on.
+
+        `read_opening` gives the share of its stroke that a gripper is open by.
+        """
         self._read_encoders_deg, self._read_opening = read_encoders_deg, read_opening
         self._quirks, self._rng = quirks, rng
         self._heard, self._heard_s = b"", 0.0

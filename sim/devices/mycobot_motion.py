@@ -60,7 +60,7 @@ def pose_of(angles_deg: Array) -> list[float]:
 
 @dataclass
 class Path:
-    """Evenly spaced waypoints, run through with a ramp at each end."""
+    """Runs through evenly spaced waypoints, with a ramp at each end."""
 
     waypoints_deg: Array
     length: float

@@ -27,7 +27,10 @@ class _Segment:
 
 class ServoSketch:
     def __init__(self, boots: int, grounded: set[int], pca9685: Pca9685 | None) -> None:
-        """`grounded` is whichever pins a switch is holding low at the moment."""
+        """Starts the sketch.
+
+        `grounded` holds the pins that a switch is pulling low at the moment.
+        """
         self.pca9685 = pca9685
         self._timed_from_s = float("inf")
         self._passed_on_us = [0] * spec.CHANNELS
@@ -50,7 +53,7 @@ class ServoSketch:
         return {pin: us for pin, us in pins_us if us and pin not in _PCA9685_PINS}
 
     def duty(self, pin: int) -> float:
-        """The share of the time that an output is high."""
+        """Gives the share of the time that an output is high."""
         if [pin] == self._get(Register.TOOL_PIN):
             return self._tool
         if [pin] != self._get(Register.POWER_PIN) or self._state is State.OFF:

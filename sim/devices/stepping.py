@@ -12,12 +12,12 @@ _TINY = 1e-7
 
 
 class Slides(Protocol):
-    """What the board's pins are wired to."""
+    """Stands for the motors and switches that the board's pins are wired to."""
 
     def step_by(self, by_mm: Sequence[float]) -> None: ...
 
     def to_switch_mm(self, axis: int) -> float:
-        """The signed travel that would just trip this axis's homing switch."""
+        """Gives the signed travel that would just trip this axis's homing switch."""
 
 
 @dataclass

@@ -40,7 +40,10 @@ class DobotChannel(Channel):
         self._ignored: set[int] = set()
 
     def ask(self, request: Request) -> Task[bytes]:
-        """For reads and for writes that are the same however often they are made."""
+        """Sends a request until it is answered, and gives the reply.
+
+        Use it only for reads, and for writes that do no harm when repeated.
+        """
         while (reply := (yield from self._ask_once(request))) is None:
             pass
         return reply
@@ -57,7 +60,7 @@ class DobotChannel(Channel):
             raise AlarmError(alarms)
 
     def restart_queue(self) -> Task[None]:
-        """Stopping does not empty it, and emptying does not start it."""
+        """Stops the queue, empties it and starts it again. None of the three does another."""
         yield from self.ask(dobot.FORCE_STOP)
         yield from self._empty_queue()
         yield from self.ask(dobot.RUN_QUEUE)

@@ -20,7 +20,7 @@ _WARNING = (
 def gcode_lines(
     rig: Rig, start: State, game: Iterable[tuple[Move, Iterable[Command]]]
 ) -> Iterator[str]:
-    """The commands must begin from rest, and end above the pegs."""
+    """Yields the lines of the file. The commands must begin from rest, and end above the pegs."""
     model = required(rig.arm, "arm").model
     # On GRBL the pegs are in machine coordinates, whatever work offset was last left in force.
     move_word = "G53 G1" if model == "grbl" else "G1"

@@ -39,7 +39,7 @@ class GrblChannel(Channel):
         self._offset: grbl.Point = (0.0, 0.0, 0.0)
 
     def listen(self) -> list[grbl.Message]:
-        """What it has said, but for the alarm and the banner that our own reset brings."""
+        """Gives what the board has said, except the alarm and the banner that our own reset brings."""
         messages = []
         for message in self._parser.feed(self._link.read(4096)):
             if not self._resetting:
@@ -67,7 +67,7 @@ class GrblChannel(Channel):
         return np.asarray(np.multiply(point, 25.4 if self.settings.get(13) else 1.0))
 
     def position_mm(self, status: Status) -> Vector:
-        """In the machine's coordinates, whichever kind $10 has it report."""
+        """Gives a report's position in machine coordinates, whichever kind $10 has it report."""
         position_mm = self.in_mm(status.position)
         return position_mm + self.in_mm(self._offset) if status.is_work_position else position_mm
 
@@ -76,7 +76,7 @@ class GrblChannel(Channel):
             self._ask_status()
 
     def report(self) -> Task[Status | None]:
-        """One that was asked for after this call began."""
+        """Asks for a fresh status report, and gives None if none comes."""
         yield from self._timer.until(self._may_ask, math.inf)
         self.status = None
         self._ask_status()
@@ -110,7 +110,10 @@ class GrblChannel(Channel):
 
     @property
     def is_fluidnc(self) -> bool:
-        """FluidNC numbers few of its settings. It is told by that, since it may never greet."""
+        """Says whether the board runs FluidNC.
+
+        That is told by how few of its settings have numbers, since it may never greet.
+        """
         return not self.settings.keys() & {0, 24, 25}
 
     def read_settings(self) -> Task[None]:

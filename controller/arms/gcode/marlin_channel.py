@@ -69,7 +69,10 @@ class MarlinChannel(Channel):
         return number
 
     def round_trip(self, *questions: str) -> Task[None]:
-        """Until all that was sent has been dealt with. The questions may be asked more than once."""
+        """Waits until all that was sent has been dealt with.
+
+        The questions may be asked more than once.
+        """
         while True:
             self.send(*questions)
             if (yield from self._comes_back(self.send_mark())):

@@ -26,12 +26,12 @@ def tool_commands(rig: Rig, gap_mm: float, *, gripping: bool) -> list[str]:
 
 
 def set_up_lines(rig: Rig) -> list[str]:
-    """Millimetres and absolute coordinates; for Marlin, full speed and motors that stay on."""
+    """Selects millimetres and absolute moves, and for Marlin full speed and motors that stay on."""
     return ["G21", "G90", *(["M220 S100", "M18 S0"] if _is_marlin(rig) else [])]
 
 
 def homing_lift_mm(rig: Rig) -> float:
-    """How far a printer's head must rise from the bed to pass over the pegs."""
+    """Gives how far a printer's head must rise from the bed to pass over the pegs."""
     puzzle = required(rig.puzzle, "puzzle")
     return max(puzzle.board_height_mm, 0) + puzzle.peg_length_mm + _OVER_TIPS_MM
 

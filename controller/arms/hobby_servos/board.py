@@ -77,7 +77,7 @@ class ServoBoard:
 
     @property
     def powered(self) -> bool:
-        """The servos are being sent pulses that mean what the rig says they mean."""
+        """Says whether the servos are being sent pulses, under the settings in the rig."""
         return self._set_up and self.status.state in (State.READY, State.HELD)
 
     @property
@@ -89,7 +89,7 @@ class ServoBoard:
         return bool(self.status.stop) and not self._resuming
 
     def start(self, pulses_us: Mapping[str, int]) -> None:
-        """Every servo jumps to its pulse, from wherever it is."""
+        """Powers the servos. Each jumps to its pulse, from wherever it is."""
         self._take(self._status(self._read(spec.STATUS)))
         if self.status.state is not State.OFF and not self.powered:
             self.hold()

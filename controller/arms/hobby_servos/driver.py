@@ -106,7 +106,7 @@ class ServoArm:
         self._board.hold()
 
     def relax(self) -> None:
-        """Without its pulses a hobby servo gives way, so there is no resting short of a fall."""
+        """Does nothing, since a hobby servo gives way without its pulses and the arm would fall."""
 
     def close(self) -> None:
         if self._board.busy:

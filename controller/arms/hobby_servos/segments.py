@@ -27,7 +27,7 @@ def move(
     speed_mm_s: float,
     play_mm: float,
 ) -> Timed:
-    """From those pulses, evenly in radius, bearing and height.
+    """Cuts a move from those pulses into segments, evenly in radius, bearing and height.
 
     No weight holds the base to one side of its play. So a swing to the right goes too far and comes
     back, and every swing ends turning left.
@@ -46,7 +46,7 @@ def move(
 
 
 def sweep(start_us: Pulses, end_us: Pulses, speed_us_s: float = _FASTEST_US_S) -> Timed:
-    """One segment, in which every servo turns evenly."""
+    """Makes one segment, in which every servo turns evenly."""
     furthest_us = max(abs(end_us[name] - start_us[name]) for name in end_us)
     return [(max(math.ceil(1000 * furthest_us / speed_us_s), 1), end_us)]
 

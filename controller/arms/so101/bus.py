@@ -38,12 +38,12 @@ class FeetechBus:
         return False
 
     def write_all(self, register: Register, values_by_id: Mapping[int, int]) -> None:
-        """One packet for several servos. None of them answers it."""
+        """Writes to several servos in one packet, which none of them answers."""
         data = {servo_id: register.encode(value) for servo_id, value in values_by_id.items()}
         self._link.write(feetech.sync_write(register.address, data))
 
     def poll(self, servo_ids: Collection[int], address: int, count: int) -> dict[int, Reply]:
-        """The same registers of each servo that answers in time. Polls must all be alike."""
+        """Reads the same registers of each servo that answers in time. Polls must all be alike."""
         request = feetech.sync_read(servo_ids, address, count)
         late: dict[int, Reply] = {}
         if self._poll_parser is None:
@@ -59,7 +59,7 @@ class FeetechBus:
         return late | replies
 
     def roll_call(self) -> set[int]:
-        """The id of a lone servo, whatever it is. Several may well drown each other out."""
+        """Finds the id of a lone servo, whatever it is. Several may drown each other out."""
         self._poll_parser = None
         request = feetech.ping(feetech.BROADCAST_ID)
         self._link.discard_input()

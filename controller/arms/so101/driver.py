@@ -94,7 +94,7 @@ class So101:
             else:
                 self._read_alone(servo_id)
         joints_deg = self._scale.to_deg(self._positions_ticks)
-        self._spare_the_jaw(float(joints_deg[JAW]))
+        self._ease_long_squeeze(float(joints_deg[JAW]))
         return ArmState(joints_deg, tuple(self._temperatures_c.values()), fresh)
 
     def energize(self) -> Vector:
@@ -229,7 +229,7 @@ class So101:
         if reply is None or not self._take(reply):
             self._remember(inspection.read_tables(self._bus))
 
-    def _spare_the_jaw(self, jaw_deg: float) -> None:
+    def _ease_long_squeeze(self, jaw_deg: float) -> None:
         """Eases a lasting squeeze to below the servo's overload threshold."""
         now_s = self._clock.now_s()
         if self._jaw_goal_deg is None or jaw_deg - self._jaw_goal_deg < 1.0:

@@ -24,12 +24,12 @@ _REPEATED_READS = 10
 
 
 class NotSetUpError(DeviceError):
-    """`hanoi calibrate arm` can mend it, or else help to find the loose cable."""
+    """Reports a fault that `hanoi calibrate arm` can mend, or a loose cable that it can find."""
 
 
 @dataclass(frozen=True)
 class ServoTable:
-    """One servo's control table, as it was when read."""
+    """Holds one servo's control table, as it was when read."""
 
     servo_id: int
     data: bytes

@@ -63,7 +63,7 @@ def give_id(bus: FeetechBus, old_id: int, new_id: int) -> None:
 
 
 class Encoders:
-    """The counts of the encoders themselves, whatever homing offsets the servos hold."""
+    """Reads the counts of the encoders themselves, whatever homing offsets the servos hold."""
 
     def __init__(self, bus: FeetechBus) -> None:
         self._bus = bus
@@ -72,7 +72,7 @@ class Encoders:
         self.first_ticks = [self._raw(t.servo_id, t[Register.POSITION]) for t in tables]
 
     def poll(self) -> dict[int, int]:
-        """By id, for each servo that answers in time."""
+        """Gives the count, by id, of each servo that answers in time."""
         position = Register.POSITION
         replies = self._bus.poll(SERVO_IDS, position.address, position.size)
         return {

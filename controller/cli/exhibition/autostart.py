@@ -40,16 +40,21 @@ WantedBy=default.target
 def autostart(
     rig: RigOption = None,
     listen: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="As for `hanoi show`.")
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="The address of the page, as for `hanoi show`."),
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write the unit here, and not among your own units."),
+        typer.Option(
+            metavar="FILE", help="Write the unit to this file instead of your systemd folder."
+        ),
     ] = None,
 ) -> None:
-    """Write a systemd unit that runs `hanoi show` whenever the computer is on.
+    """Start the exhibition by itself whenever this computer is switched on.
 
-    To end a show that was started so, run `systemctl --user stop hanoi-arm`.
+    This writes a systemd unit for `hanoi show`, and prints the commands that enable it.
+
+    To end a show that started by itself, run `systemctl --user stop hanoi-arm`.
     """
     from calibration.files import home_folder
     from calibration.rig.file import RigFile
@@ -112,6 +117,8 @@ def _write(path: Path, text: str) -> None:
         raise InputError(f"--out cannot be {path}. Name a file ending in .service.")
     with writing(path):
         if path.exists() and not path.read_bytes().startswith(_MARK.encode()):
-            raise InputError(f"{path} is somebody's own work. Move it away, or name another --out.")
+            raise InputError(
+                f"{path} was not written by `hanoi autostart`. Move it away, or name another --out."
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 _Rehearsal = Annotated[
     bool,
-    typer.Option("--rehearsal", help="The files of `hanoi show --sim`, not the real station's."),
+    typer.Option(
+        "--rehearsal", help="Use the files of `hanoi show --sim`, and not the real station's."
+    ),
 ]
 
 
@@ -26,7 +28,7 @@ def backup(
     rig: RigOption = None,
     rehearsal: _Rehearsal = False,
 ) -> None:
-    """Save the station in one file: its rig, look, languages, alerts, PIN and journal."""
+    """Save the station's rig, page settings, languages, alerts, PIN and journal in one zip file."""
     from controller.technician.archive import MANIFEST, write_backup
     from controller.technician.restoring import parts_of
 
@@ -47,11 +49,13 @@ def backup(
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file from `hanoi backup`.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A zip file that `hanoi backup` made.")
+    ],
     rig: RigOption = None,
     rehearsal: _Rehearsal = False,
 ) -> None:
-    """Check a backup, and put it in place of the station's files, which are kept."""
+    """Put a backup in place of the station's files. The files that it replaces are kept."""
     from controller.technician import restoring
     from controller.technician.unpacking import unpack
 
@@ -67,7 +71,7 @@ def restore(
     if restored.kept_in:
         print(f"What it replaced is kept in {restored.kept_in}.")
     if places.stop_latch.is_set:
-        print("The stop is latched. Clear it when the arm may move.")
+        print("The stop is pressed. Clear it when the arm may move.")
     if places.pause_latch.is_set:
         print("The show will start paused. Check the board, and press Start.")
 

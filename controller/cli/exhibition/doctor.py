@@ -26,14 +26,25 @@ def doctor(
     options: StationOptions,
     connect: Annotated[
         bool,
-        typer.Option("--connect", help="Open the port even of an arm that this resets."),
+        typer.Option(
+            "--connect",
+            help="Also check an arm that restarts when it is connected. It may sink, so support "
+            "it.",
+        ),
     ] = False,
     move: Annotated[
-        bool, typer.Option("--move", help="Also power the arm and park it. Implies --connect.")
+        bool,
+        typer.Option(
+            "--move",
+            help="Also switch the arm on and move it to its rest pose. This includes --connect.",
+        ),
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Check everything that a show needs, and say how to fix what fails. Nothing moves."""
+    """Check everything that a show needs, and say how to fix what fails.
+
+    Nothing moves unless you add --move.
+    """
     options.check()
 
     from controller.doctor.checks import Check, CheckResult

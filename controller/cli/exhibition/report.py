@@ -23,7 +23,8 @@ JournalOption = Annotated[
     typer.Option(
         "--journal",
         metavar="FILE",
-        help="The journal. If absent, your own, which the simulator never touches.",
+        help="The journal's file. By default it is the real station's, which a simulation never "
+        "writes to.",
     ),
 ]
 
@@ -32,28 +33,36 @@ def report(
     journal: JournalOption = None,
     day: Annotated[
         str | None,
-        typer.Option(metavar="YYYY-MM-DD", help="If absent, the last day in the journal."),
+        typer.Option(
+            metavar="YYYY-MM-DD", help="The day to report on. By default, the last in the journal."
+        ),
     ] = None,
     days: Annotated[
-        int, typer.Option(min=1, max=_MOST_DAYS, metavar="N", help="So many days, up to that one.")
+        int,
+        typer.Option(
+            min=1, max=_MOST_DAYS, metavar="N", help="How many days to cover, ending with that day."
+        ),
     ] = 1,
     html: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Write the page here. If no file is named, it is opened."
+            metavar="FILE",
+            help="Write the report to this web page. If you name no file at all, one is made and "
+            "opened.",
         ),
     ] = None,
     csv: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write every event, for a spreadsheet.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write every event to this file, for a spreadsheet."),
     ] = None,
     bundle: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a zip file for a bug report.")
     ] = None,
     language: Annotated[
-        str, typer.Option(metavar="CODE", help="The page's language, such as zh.")
+        str, typer.Option(metavar="CODE", help="The report's language, such as zh.")
     ] = "en",
 ) -> None:
-    """Sum up the journal: first tries, pace, heat, downtime, and any peg that is drifting."""
+    """Report how a day went: failed moves, speed, heat, time lost, and any peg that is drifting."""
     last_day = _read_day(day) if day is not None else None
     for flag, path, suffixes in (
         ("--html", html, (".html", ".htm")),

@@ -23,21 +23,31 @@ if TYPE_CHECKING:
 def show(
     options: StationOptions,
     listen: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="0.0.0.0:8765 lets the whole network in.")
+        str,
+        typer.Option(
+            metavar="HOST:PORT",
+            help="The address of the page. With 0.0.0.0:8765, anybody on the network can open it.",
+        ),
     ] = "127.0.0.1:8765",
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")] = False,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Do not open the page in a browser.")
+    ] = False,
     pace: Annotated[
-        Pace | None, typer.Option(case_sensitive=False, help="If absent, as the operator left it.")
+        Pace | None,
+        typer.Option(
+            case_sensitive=False,
+            help="How fast the arm moves. By default, as the operator left it.",
+        ),
     ] = None,
     journal: JournalOption = None,
 ) -> None:
-    """Run the exhibition, and serve its page."""
+    """Run the exhibition, with a web page for the audience and the operator."""
     options.check()
     _exhibit(options, listen, pace, journal, opens_browser=not no_browser, needs_pin=True)
 
 
 def demo(options: SimOptions, pace: PaceOption = Pace.FAST) -> None:
-    """Try the simulator: its page where a browser can be opened, or else one game here."""
+    """Watch a simulated arm play, in your browser or else in this terminal."""
     simulated = StationOptions(**asdict(options), sim=SimulatedArm.SO101)
     if desktop.has_browser():
         _exhibit(simulated, "127.0.0.1:0", pace, None, opens_browser=True, needs_pin=False)

@@ -25,11 +25,18 @@ def plan(
     targets: Annotated[
         bool,
         typer.Option(
-            "--targets", help="Every joint target, 50 a second, not just each step's last."
+            "--targets",
+            help="Print all of an SO-101's joint targets, 50 a second, and not only the last of "
+            "each step.",
         ),
     ] = False,
     gcode: Annotated[
-        bool, typer.Option("--gcode", help="As G-code for a GRBL or Marlin machine. Unverified.")
+        bool,
+        typer.Option(
+            "--gcode",
+            help="Print G-code for a GRBL or Marlin machine. No camera checks a game played from "
+            "it.",
+        ),
     ] = False,
     as_json: JsonOption = False,
 ) -> None:

@@ -20,7 +20,9 @@ from controller.puzzle import Rules, parse_peg
 from controller.puzzle.position import MAX_PEGS
 
 PaceOption = Annotated[Pace, typer.Option(case_sensitive=False, help="How fast the arm moves.")]
-ToOption = Annotated[str, typer.Option("--to", metavar="PEG", help="Where the tower must end.")]
+ToOption = Annotated[
+    str, typer.Option("--to", metavar="PEG", help="The peg on which the tower must end.")
+]
 
 
 def run(
@@ -28,16 +30,23 @@ def run(
     to: ToOption = "C",
     rules: RulesOption = Rules.CLASSIC,
     games: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Each goes on to the next peg.")
+        int,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="How many games to play. Each takes the tower on to the next peg.",
+        ),
     ] = 1,
     pace: PaceOption = Pace.GENTLE,
     wait: Annotated[
         bool,
-        typer.Option("--wait", help="When a person is needed, wait for them rather than exit."),
+        typer.Option("--wait", help="When the arm needs help, wait for it instead of ending."),
     ] = False,
     moves: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Play this list of moves. Give - for standard input."),
+        typer.Option(
+            metavar="FILE", help="Play the moves in this file. Give - to read standard input."
+        ),
     ] = None,
     film: Annotated[
         Path | None,
@@ -46,7 +55,7 @@ def run(
     as_json: JsonOption = False,
     journal: JournalOption = None,
 ) -> None:
-    """Play from whatever the camera sees, checking every move."""
+    """Play a game from the position that the camera sees, checking every move."""
     options.check()
     goal_peg = parse_peg(to, MAX_PEGS)
 

@@ -12,12 +12,15 @@ from controller.errors import InputError
 
 def sim(
     options: SimOptions,
-    arm: Annotated[SimulatedArm, typer.Argument(case_sensitive=False, help="Which arm to be.")],
+    arm: Annotated[SimulatedArm, typer.Argument(case_sensitive=False, help="The arm to simulate.")],
     rig_out: Annotated[
-        Path, typer.Option(metavar="FILE", help="Where to write its calibrated rig.")
+        Path,
+        typer.Option(
+            metavar="FILE", help="Where to write the rig file that fits the simulated station."
+        ),
     ],
 ) -> None:
-    """Be a station for another program: a serial port and a camera URL, until ended."""
+    """Simulate an arm and a camera for another program, on a serial port and a URL."""
     from calibration.files import default_rig_path
     from controller.simulation.server import host
 

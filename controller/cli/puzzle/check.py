@@ -26,11 +26,17 @@ _NOT_A_SOLUTION = 2
 
 def check(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="The moves. Standard input if absent or -.")
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="The file of moves. Leave it out, or give -, to read standard input.",
+        ),
     ] = STANDARD_INPUT,
     disks: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="How many disks, unless a position shows it."),
+        typer.Option(
+            metavar="N", min=1, help="How many disks. Not needed if you write out a position."
+        ),
     ] = None,
     rules: RulesOption = Rules.CLASSIC,
     pegs: PegsOption = None,
@@ -38,7 +44,7 @@ def check(
     goal: GoalOption = "C",
     as_json: JsonOption = False,
 ) -> None:
-    """Check a list of moves: is it legal, does it finish, and how far is it from shortest?"""
+    """Check that a list of moves is legal and solves the puzzle, and compare it with the shortest."""
     from controller.puzzle.movelist import opening_position
 
     text = read_list(file)

@@ -22,7 +22,11 @@ from controller.puzzle.wording import counted, json_object, quoted
 def hint(
     state: Annotated[
         list[str],
-        typer.Argument(metavar="STATE", help="A position like 3/21/, or a file with one."),
+        typer.Argument(
+            metavar="STATE",
+            help="The position, or a file that holds it. In 3/21/, disk 3 is on peg A, disks 2 and "
+            "1 are on B, and C is empty.",
+        ),
     ],
     disks: Annotated[
         int | None,
@@ -33,7 +37,10 @@ def hint(
     goal: GoalOption = "C",
     moved: Annotated[
         str | None,
-        typer.Option(metavar="DISK=N,...", help="For quota: the moves each disk has made."),
+        typer.Option(
+            metavar="DISK=N,...",
+            help="With --rules quota, how often each disk has moved so far, as in 1=2,2=1.",
+        ),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -41,17 +41,26 @@ _MOVE_NUMBER = re.compile(
 def solve(
     disks: Annotated[
         int | None,
-        typer.Argument(metavar="N", min=1, help="How many disks, unless a position shows it."),
+        typer.Argument(
+            metavar="N", min=1, help="How many disks. Not needed if you write out a position."
+        ),
     ] = None,
     rules: RulesOption = Rules.CLASSIC,
     pegs: PegsOption = None,
     start: StartOption = None,
     goal: GoalOption = "C",
     via: Annotated[
-        str | None, typer.Option(metavar="PEG", help="Stand the whole tower here on the way.")
+        str | None,
+        typer.Option(
+            metavar="PEG", help="Build the whole tower on this peg on the way to the goal."
+        ),
     ] = None,
     method: Annotated[
-        Method, typer.Option(case_sensitive=False, help="Both give the same moves.")
+        Method,
+        typer.Option(
+            case_sensitive=False,
+            help="How to work the moves out. Both methods give the same moves.",
+        ),
     ] = Method.RECURSIVE,
     output_format: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="How to print the moves.")
@@ -66,12 +75,18 @@ def solve(
     ] = False,
     tally: Annotated[
         bool,
-        typer.Option("--tally", help="Report and restart each disk's count at every A-C move."),
+        typer.Option(
+            "--tally",
+            help="After each move between A and C, print how often each disk has moved since the "
+            "last such move.",
+        ),
     ] = False,
     as_json: JsonOption = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Never ask before a long output.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Print a very long solution without asking first.")
+    ] = False,
 ) -> None:
-    """Print the shortest solution, with no arm."""
+    """Print the shortest solution. No arm is needed."""
     # Python's last collection of garbage would take a fifth of the whole run.
     atexit.register(gc.freeze)
     asked = {"--count": count, "--at": at is not None, "--per-disk": per_disk, "--tally": tally}

@@ -12,7 +12,10 @@ from firmware_protocol import sketch
 
 def firmware(
     folder: Annotated[
-        Path, typer.Argument(help="Where to put the sketch's own folder, such as your sketchbook.")
+        Path,
+        typer.Argument(
+            help="The folder in which to put the sketch, such as your Arduino sketchbook."
+        ),
     ] = Path(),
 ) -> None:
     """Write out the Arduino sketch for a Braccio, an EEZYbotARM, an AL5D or another servo arm."""

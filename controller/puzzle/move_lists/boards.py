@@ -9,7 +9,7 @@ from controller.puzzle.notation import parse_state
 
 
 class Board(NamedTuple):
-    """A line that is a position, or one peg of a position."""
+    """Holds a line that is a position, or one peg of a position."""
 
     text: str
     """In a form that `parse_state` reads."""

@@ -1,7 +1,7 @@
 """Finds the moves on one line of a move list, as far as that line alone can tell.
 
 A line arrives as its shape, with every number blanked out, so that a long list needs only a few
-shapes worked out. What depends on the numbers, or on the other lines, is left to `list_style`.
+shapes worked out. What depends on the numbers, or on the other lines, is left to `style`.
 """
 
 import re
@@ -28,7 +28,7 @@ class Reading(NamedTuple):
 
 
 class Doubt(Enum):
-    """Why a line that speaks of pegs cannot be taken as a move."""
+    """Names why a line that speaks of pegs cannot be taken as a move."""
 
     ONE_PEG = auto()
     MANY_PEGS = auto()
@@ -38,7 +38,7 @@ class Doubt(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """The words of one move."""
+    """Holds the words of one move."""
 
     readings: tuple[Reading, ...]
     """More than one if the words do not say which numbers are the pegs."""

@@ -40,7 +40,7 @@ class _Row(NamedTuple):
 
 
 class Style:
-    """How one list writes its moves. `start` and `goal` say which peg has which role."""
+    """Works out how one list writes its moves. `start` and `goal` say which peg has which role."""
 
     def __init__(self, lines: Sequence[Line], start: State, goal: State) -> None:
         self._start, self._goal = start, goal
@@ -89,13 +89,16 @@ class Style:
 
     @property
     def note(self) -> str:
-        """How numbered pegs were understood, for a verdict that names them by letter."""
+        """Says how numbered pegs were understood, for a verdict that names them by letter."""
         if not self._numbers_used or self._first_peg is None:
             return ""
         return Message("Peg {number} in the list is peg A.", number=self._first_peg)
 
     def has_moves(self, line: Line) -> bool:
-        """Whether the line is moves. One that is unsure must recur, in a list with few surer."""
+        """Says whether a line holds moves.
+
+        A doubtful line counts only if it recurs, in a list that has few sure ones.
+        """
         phrases = line.shape.phrases
         if len(phrases) > 1 or any(phrase.is_sure for phrase in phrases):
             return phrases[0].template not in self._titles
@@ -105,11 +108,13 @@ class Style:
         return self._templates[phrases[0].template] > max(self._sure, 1) or only_numbers
 
     def recurs(self, line: Line) -> bool:
-        """Whether a line that is no move is printed again and again, as a drawing or a count is."""
+        """Says whether a line that is no move is printed again and again, as a drawing or a count
+        is.
+        """
         return self._wordings[line.shape.wording] > 1 and not line.shape.doubt
 
     def may_be_a_move(self, line: Line) -> bool:
-        """Whether a line that speaks of pegs was perhaps meant as a move, and not as a remark.
+        """Says whether a line that speaks of pegs was perhaps meant as a move, and not as a remark.
 
         It is taken for a remark only beside a whole solution, and if it is worded otherwise.
         """

@@ -15,23 +15,23 @@ _BLANK_SPREAD = 2.0
 
 
 class Frame:
-    """A picture, or a JPEG that is decoded only if somebody looks at it."""
+    """Holds a picture, or a JPEG that is decoded only if somebody looks at it."""
 
     def __init__(self, content: Image | bytes) -> None:
         self._content = content
 
     @cached_property
     def image(self) -> Image | None:
-        """None if the JPEG is damaged."""
+        """Gives the picture, or None if the JPEG is damaged."""
         return self._decoded()
 
     def thumbnail(self) -> Image | None:
-        """It is made within a control period, for which decoding the whole JPEG is too slow."""
+        """Gives a small copy within one control period, for which a whole decoding is too slow."""
         return thumbnail_of(self._decoded(THUMBNAIL_WIDTH_PX))
 
     @cached_property
     def is_blank(self) -> bool:
-        """All one colour, as with the lens covered."""
+        """Says whether the picture is all one colour, as it is with the lens covered."""
         return self.image is not None and bool(cv2.meanStdDev(self.image)[1].max() < _BLANK_SPREAD)
 
     def repeats(self, other: "Frame") -> bool:
@@ -49,7 +49,10 @@ class Frame:
 
 
 class Feed(Protocol):
-    """Opened, read and closed by one thread. Opening and reading raise `DeviceError`."""
+    """Gives the frames of one connection.
+
+    One thread opens, reads and closes it. Opening and reading raise `DeviceError`.
+    """
 
     summary: str
     """What was negotiated, for a person to read."""
@@ -57,6 +60,6 @@ class Feed(Protocol):
     """How long identical frames can come from a camera that is working."""
 
     def read(self) -> Frame:
-        """Wait for the next frame, possibly for ever."""
+        """Waits for the next frame, possibly for ever."""
 
     def close(self) -> None: ...

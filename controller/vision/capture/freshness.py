@@ -34,7 +34,7 @@ class Freshness:
         self._backlog_ends_s = -math.inf
 
     def judge(self, frame: Frame, now_s: float) -> Stamped | None:
-        """None for a frame that only repeats the last."""
+        """Stamps a frame with its time, or gives None if it only repeats the last."""
         earlier_s = self._arrived_s
         interval_s = now_s - earlier_s
         if interval_s > _STALL_S:

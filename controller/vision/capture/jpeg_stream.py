@@ -16,7 +16,7 @@ _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
 
 
 class NoJpegError(Exception):
-    """`MAX_FRAME_MB` went by without a whole picture."""
+    """Reports that `MAX_FRAME_MB` went by without a whole picture."""
 
 
 class JpegStream:
@@ -27,7 +27,7 @@ class JpegStream:
         self._bytes_since_picture = 0
 
     def newest(self, received: bytes) -> bytes | None:
-        """The last of the JPEGs that `received` completes."""
+        """Gives the last of the JPEGs that `received` completes."""
         self._buffer += received
         self._bytes_since_picture += len(received)
         newest = None

@@ -1,4 +1,4 @@
-"""A camera that is read all the time, so that its newest frame is always at hand.
+"""A camera that is read all the time, so that its newest frame is always ready.
 
 A read can block for ever and cannot be interrupted. So each connection has a thread of its own,
 and a supervisor outside it holds the deadline, gives up on it, and connects again.
@@ -25,7 +25,7 @@ _POLL_S = 0.02
 
 @dataclass(frozen=True)
 class Patience:
-    """In real time, whatever the station's clock does."""
+    """Says how long to wait for a camera, in real time whatever the station's clock does."""
 
     opening_s: float = 5.0
     silence_s: float = 3.0
@@ -40,7 +40,10 @@ class _Connection:
 
 
 class LiveCamera:
-    """Raises `DeviceError` unless a good frame comes in time; after that it never gives up."""
+    """Keeps the newest frame of a camera, and reconnects for as long as it takes.
+
+    Making one raises `DeviceError` unless a good frame comes in time.
+    """
 
     def __init__(
         self, name: str, open_feed: Callable[[], Feed], clock: Clock, patience: Patience

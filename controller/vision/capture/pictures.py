@@ -55,7 +55,10 @@ def read_picture(path: str | os.PathLike[str]) -> Image:
 
 
 def write_picture(path: str | os.PathLike[str], image: Image) -> None:
-    """Save in the format that the name ends in, making the folder. A failure spoils no old file."""
+    """Saves a picture in the format that its name ends in, making the folder.
+
+    A failure spoils no old file.
+    """
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in PICTURE_SUFFIXES:

@@ -17,7 +17,9 @@ _SETTINGS = {
 
 
 def prepare_opencv() -> None:
-    """Best called before OpenCV is imported, the only time Windows heeds it all.
+    """Quietens OpenCV and sets its timeouts.
+
+    Call it before OpenCV is imported, since only then does Windows heed it all.
 
     A variable that the user has set is left alone.
     """
@@ -29,7 +31,7 @@ def prepare_opencv() -> None:
 
 @contextmanager
 def stderr_discarded() -> Iterator[None]:
-    """For native code that prints regardless. It silences every thread, so be brief."""
+    """Discards what native code prints to standard error. It silences every thread, so be brief."""
     kept, nowhere = os.dup(_STDERR), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(nowhere, _STDERR)

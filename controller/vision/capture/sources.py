@@ -22,7 +22,7 @@ WEBCAM_PATIENCE = Patience(opening_s=30.0)
 
 
 def open_camera(source: str, clock: Clock, *, width_px: int = 640, height_px: int = 480) -> Camera:
-    """Returns once a good frame has come, or raises `DeviceError`. Call it on the main thread.
+    """Opens a camera and waits for a good frame, or raises `DeviceError`. Call it on the main thread.
 
     `source` is a webcam's index, device path, name or identity; an http(s) or rtsp URL; or a
     picture, a folder of pictures or a video. The size is a request, and only a webcam hears it.

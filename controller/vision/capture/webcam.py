@@ -43,7 +43,7 @@ _USUAL_ADVICE = Message("Close other programs that use it, or try another USB so
 
 
 def ask_permission(webcam: Webcam) -> None:
-    """Has macOS ask for leave to use the camera, which it does only for the main thread."""
+    """Has macOS ask for permission to use the camera, which it does only for the main thread."""
     if webcam.backend != cv2.CAP_AVFOUNDATION:
         return
     with stderr_discarded():

@@ -126,7 +126,7 @@ def _check_motion(loop: ControlLoop, mover: Mover | None, allowed: Permissions) 
                 return Check.skipped(
                     "motion", str(lost), Message("Run this at a terminal, and agree.")
                 )
-        with allowed.stop_button(), holding_on_trouble(loop):
+        with allowed.stop_button(), loop.interlock.slow_unless_watched(), holding_on_trouble(loop):
             if not loop.energized:
                 loop.start_up()
             mover.park()

@@ -79,7 +79,7 @@ class ArmFamily(ABC, Generic[_Loop, _Layout]):
         """
         station.interlock.check_may_move()
         loop = self.connect(station, taught=taught)
-        with holding_on_trouble(loop):
+        with loop.interlock.slow_unless_watched(), holding_on_trouble(loop):
             yield loop
 
 

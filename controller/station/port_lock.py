@@ -41,7 +41,7 @@ class ArmLock:
     def claim(self, port: str) -> None:
         """Takes the arm until `release`, plugged in or not. Call it before each opening of the port."""
         name = hashlib.sha256(os.fsencode(port_identity(port))).hexdigest()[:16]
-        path = _shared_folder() / f"hanoi-arm-{name}.lock"
+        path = shared_folder() / f"hanoi-arm-{name}.lock"
         if self._held and Path(self._held.lock_file) == path:
             return
         lock = FileLock(path, timeout=0, mode=_ANY_USER, thread_local=False)
@@ -76,7 +76,7 @@ def port_identity(port: str) -> str:
     return device
 
 
-def _shared_folder() -> Path:
+def shared_folder() -> Path:
     """Not the temporary folder, which differs from user to user and from shell to service."""
     if sys.platform == "win32":
         return Path(os.environ.get("PUBLIC", "C:/Users/Public"))

@@ -62,6 +62,7 @@ class Station:
     door_open: Callable[[], bool] | None = None
     """Where a door switch is fitted."""
     _connection: ExitStack = field(default_factory=ExitStack, init=False)
+    _cameras: list[Camera] = field(default_factory=list, init=False, repr=False)
     controls: SimControls | None = None
     traffic: Traffic | None = None
     """The latest bytes on every link that `open_link` has given."""
@@ -108,12 +109,14 @@ class Station:
         return driver
 
     def connect_camera(self, *, watches: bool = True) -> Camera:
-        """Opens the camera, which from then on also watches for hands whenever the arm moves.
+        """Opens the camera once, which from then on also watches for hands whenever the arm moves.
 
         Leave `watches` on unless the rig's pictures, which the watch needs, cannot be read.
         """
-        camera = self.open_camera()
-        self.opened.callback(camera.close)
+        if self._cameras:
+            return self._cameras[0]
+        self._cameras.append(camera := self.open_camera())
+        self.opened.callback(lambda: self._cameras.pop().close())
         if watches:
             self.interlock.watch_through(
                 camera, cache(lambda: hand_watch_for(self.rig_file, self.camera_latency_s))

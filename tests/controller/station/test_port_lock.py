@@ -71,5 +71,5 @@ def test_an_adapter_is_known_after_a_replug_and_told_from_its_clone(mocker):
 
 def test_having_nowhere_to_keep_the_lock_does_not_stop_the_arm(tmp_path, mocker, lock):
     (tmp_path / "file").touch()
-    mocker.patch.object(locks, "_shared_folder", return_value=tmp_path / "file" / "folder")
+    mocker.patch.object(locks, "shared_folder", return_value=tmp_path / "file" / "folder")
     assert lock.claim("COM3") is None

@@ -153,13 +153,13 @@ def _not_opened(port: str, error: Exception) -> LinkError:
         return not_allowed(port)
     if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError" in str(error):
         return LinkError(
-            "There is no port {port}. Plug in the arm's USB cable, or name its port with --port "
-            "(USB ports found: {found}).",
+            "There is no port {port}. Plug in the arm's USB cable, or choose its port (`--port`). "
+            "USB ports found: {found}.",
             port=port,
             found=", ".join(found.device for found in usb_ports()) or LinkError("none"),
         )
     return LinkError(
-        "{port} cannot be opened as a serial port ({cause}). Name the arm's port with --port.",
+        "{port} cannot be opened as a serial port ({cause}). Choose the arm's port (`--port`).",
         port=port,
         cause=str(error),
     )
@@ -168,7 +168,8 @@ def _not_opened(port: str, error: Exception) -> LinkError:
 def not_allowed(port: str) -> LinkError:
     """Makes the error for a port that this user may not open."""
     return LinkError(
-        "You are not allowed to open the port {port}. Run `sudo usermod -aG dialout $USER` "
-        "(the group is `uucp` on Arch), then log out and in again.",
+        "You are not allowed to open the port {port}. Whoever looks after this computer must run "
+        "`sudo usermod -aG dialout $USER` (the group is `uucp` on Arch), then log out and in "
+        "again.",
         port=port,
     )

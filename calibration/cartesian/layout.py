@@ -171,8 +171,8 @@ def cartesian_layout_from_rig(rig: Rig, workspace: Workspace) -> CartesianLayout
     if len(pegs) != puzzle.pegs:
         raise RigError(
             Message(
-                "The rig file says `pegs = {pegs}` but locates {located} pegs. Give each a "
-                "rough foot_mm, then run `hanoi calibrate pegs`.",
+                "The rig file says `pegs = {pegs}` but locates {located} pegs. Give each a rough "
+                "foot_mm, then teach the pegs again (`hanoi calibrate pegs`).",
                 pegs=puzzle.pegs,
                 located=len(pegs),
             )
@@ -186,8 +186,8 @@ def _axis(name: str, peg: Peg, puzzle: Puzzle) -> PegAxis:
     if peg.foot_mm is None:
         raise RigError(
             Message(
-                "Peg {name} was taught on an SO-101, which is not this rig's arm. Start "
-                "another rig with `hanoi rig new --arm`.",
+                "Peg {name} was taught on an SO-101, which is not this rig's arm. Start another "
+                "rig for this arm (`hanoi rig new --arm`).",
                 name=name,
             )
         )

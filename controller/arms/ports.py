@@ -74,7 +74,7 @@ _CHOOSERS = {Family.JOINT: so101_port, Family.CARTESIAN: _any_port}
 
 
 def _no_port(cause: str) -> DeviceError:
-    advice = Message("Plug in the arm's USB cable and switch it on, or name its port with --port.")
+    advice = Message("Plug in the arm's USB cable and switch it on, or choose its port (`--port`).")
     return DeviceError(sentences(cause, advice, _NO_PORT_HINTS.get(sys.platform, "")))
 
 
@@ -88,8 +88,8 @@ def _only(devices: list[str]) -> str:
     if len(devices) > 1:
         raise DeviceError(
             Message(
-                "More than one port could be the arm: {ports}. "
-                "Unplug the others, or name it with --port.",
+                "More than one port could be the arm: {ports}. Unplug the others, or choose one "
+                "(`--port`).",
                 ports=", ".join(devices),
             )
         )

@@ -152,8 +152,8 @@ class DobotChannel(Channel):
         if self.unanswered > _MOST_UNANSWERED:
             raise DeviceError(
                 Message(
-                    "The Dobot does not answer. Check that it is switched on and its lamp is green, "
-                    "and that the port is its own: name it with --port."
+                    "The Dobot does not answer. Check that it is switched on and its lamp is "
+                    "green, and that you have chosen its port (`--port`)."
                 )
             )
         return reply

@@ -32,7 +32,10 @@ _SENT_AT_A_TIME = 2
 _MOST_REFUSALS = 12
 """Enough for a PCA9685 that has just been set going to be timed."""
 _SEQUENCES = 0x10000
-_UPLOAD = Message("Write the sketch out with `hanoi firmware`, and upload it with the Arduino IDE.")
+_UPLOAD = Message(
+    "Whoever looks after this computer must write the sketch out with `hanoi firmware`, and "
+    "upload it with the Arduino IDE."
+)
 
 
 @dataclass(frozen=True)
@@ -198,7 +201,10 @@ class ServoBoard:
                 identity = version = 0
             if identity != spec.IDENTITY:
                 raise DeviceError(
-                    Message("Some other Modbus device is on that port. Name the arm's --port.")
+                    Message(
+                        "Some other Modbus device is on that port. Choose the arm's port "
+                        "(`--port`)."
+                    )
                 )
             if version != spec.PROTOCOL_VERSION:
                 cause = Message(

@@ -74,7 +74,9 @@ def inspect(bus: FeetechBus, stops: Stops) -> list[ServoTable]:
         if problem := hardware_problem(table):
             raise DeviceError(problem)
         if problem := calibration_problem(table, stops):
-            raise NotSetUpError(sentences(problem, Message("Run `hanoi calibrate arm`.")))
+            raise NotSetUpError(
+                sentences(problem, Message("Set the arm up (`hanoi calibrate arm`)."))
+            )
     check_inside_ranges(tables)
     return tables
 
@@ -83,7 +85,9 @@ def check_inside_ranges(tables: list[ServoTable]) -> None:
     """Raises if a joint would jump when it is given a goal, whatever that goal is."""
     for table in tables:
         if problem := position_problem(table):
-            advice = Message("If it falls back there, run `hanoi calibrate arm`.")
+            advice = Message(
+                "If it falls back there, set the arm up again (`hanoi calibrate arm`)."
+            )
             raise NotSetUpError(sentences(problem, advice))
 
 
@@ -115,20 +119,21 @@ def warnings(bus: FeetechBus, tables: list[ServoTable]) -> list[str]:
 def silence_error(silent_ids: Collection[int]) -> DeviceError:
     first, names = min(silent_ids), listed(map(servo_name, sorted(silent_ids)))
     if len(silent_ids) == len(SERVO_IDS):
-        advice = Message("A new arm needs `hanoi calibrate arm`.")
+        advice = Message("A new arm must be set up (`hanoi calibrate arm`).")
         return NotSetUpError(sentences(NO_SERVO_ANSWERS, advice))
     if first > 1 and sorted(silent_ids) == list(SERVO_IDS[first - 1 :]):
         return NotSetUpError(
             Message(
-                "No answer from {servos}. Check the cable from {last} to the next servo. On a new "
-                "arm, run `hanoi calibrate arm`, which gives each servo its id.",
+                "No answer from {servos}. Check the cable from {last} to the next servo. If the "
+                "arm is new, set it up (`hanoi calibrate arm`), which gives each servo its id.",
                 servos=names,
                 last=servo_name(first - 1),
             )
         )
     return NotSetUpError(
         Message(
-            "No answer from {servos}. Check the plugs. `hanoi calibrate arm` checks the ids.",
+            "No answer from {servos}. Check the plugs. Setting the arm up (`hanoi calibrate arm`) "
+            "checks the ids.",
             servos=names,
         )
     )

@@ -76,7 +76,8 @@ def _how_to_get_one() -> str:
     on_a_pi = any(ribbon.is_part_of_ribbon_camera(w.name) for w in _through_opencv())
     if on_a_pi and ribbon.find_tool() is None:
         return Message(
-            "Plug in a webcam. For a Raspberry Pi's ribbon camera, run `sudo apt install rpicam-apps`."
+            "Plug in a webcam. For a Raspberry Pi's ribbon camera, whoever looks after this "
+            "computer must run `sudo apt install rpicam-apps`."
         )
     return Message("Plug in a webcam, or give a URL or file.")
 

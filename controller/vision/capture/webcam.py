@@ -173,6 +173,7 @@ def _unusable(webcam: Webcam, symptom: str) -> DeviceError:
     is_node = webcam.backend == cv2.CAP_V4L2 and Path(webcam.path).exists()
     if is_node and not os.access(webcam.path, os.R_OK | os.W_OK):
         advice = Message(
-            "You lack permission: run `sudo usermod -aG video $USER`, then log in again."
+            "You lack permission. Whoever looks after this computer must run `sudo usermod -aG "
+            "video $USER`, then log in again."
         )
     return DeviceError(sentences(symptom, advice))

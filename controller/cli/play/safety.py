@@ -83,17 +83,23 @@ def stop(
         print("The stop is cleared.")
         return
     latch.set()
-    if latch.will_be_forgotten:
-        raise DeviceError("The stop could not be written to disk. Switch the arm's power off.")
 
-    from controller.station.stop_listeners import has_listener
+    from controller.station.stop_listeners import has_listener, stop_every_listener
 
-    if has_listener(path):
+    if not latch.will_be_forgotten and has_listener(path):
         print("Stopped. Nothing will move until `hanoi stop --clear`.")
+    elif stop_every_listener():
+        print(
+            "Stopped a running program that this data folder did not reach.",
+            "Clear the stop on its page, or with `hanoi stop --clear` as the user who started it.",
+            sep="\n",
+        )
+    elif latch.will_be_forgotten:
+        raise DeviceError("The stop could not be written to disk. Switch the arm's power off.")
     else:
         print(
-            f"The stop reached no running program: none drives an arm from {path.parent}.",
+            "The stop reached no running program.",
             "If an arm is moving, press STOP on its page or switch its power off.",
-            "The stop is latched in that folder until `hanoi stop --clear`.",
+            f"The stop is latched in {path.parent} until `hanoi stop --clear`.",
             sep="\n",
         )

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from calibration.files import stop_latch_path
+from controller.control.interlock import Stop
 from controller.cli.terminal.live_view import LiveView
 from controller.control.interlock import CameraLostError
 from controller.control.loop import HEAT_WARNING_S, TooHotError
@@ -128,10 +129,20 @@ def test_a_paused_terminal_does_not_hold_up_the_stop(mocker, taught_rig):
 
 
 def test_hanoi_stop_says_whether_it_reached_a_running_program(monkeypatch, tmp_path):
+    monkeypatch.setenv("HANOI_STOP_FOLDER", str(tmp_path))
+    shows_stop = Stop(stop_latch_path())
     with listening(stop_latch_path()):
         assert hanoi("stop").out.startswith("Stopped.")
+        shows_stop.clear()
         monkeypatch.setenv("HANOI_HOME", str(tmp_path / "root"))
-        said = hanoi("stop").out
+        assert hanoi("stop").out.startswith("Stopped a running program")
+        hanoi("stop", "--clear")
+        assert shows_stop.pressed
+    (tmp_path / "hanoi-stop-left-by-a-killed-show").touch()
+    (tmp_path / "hanoi-stop-left-by-a-killed-show").chmod(0o666)
+    (private := tmp_path / "hanoi-stop-private").touch(0o600)
+    said = hanoi("stop").out
+    assert private.read_bytes() == b""
     assert "reached no running program" in said
     assert "Nothing will move" not in said
 

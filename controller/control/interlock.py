@@ -29,7 +29,10 @@ _CLEAR_AFTER_S = 1.0
 class StoppedError(PersonNeededError):
     def __init__(self) -> None:
         super().__init__(
-            Message("The stop is latched. When the arm is safe to move, run `hanoi stop --clear`.")
+            Message(
+                "The stop is latched. When the arm is safe to move, clear the stop (`hanoi "
+                "stop --clear`)."
+            )
         )
 
 

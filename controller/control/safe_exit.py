@@ -18,8 +18,8 @@ from controller.motion.paths import NoSafeWayError
 from firmware_protocol.errors import LinkError
 
 HOLDING_ADVICE = Message(
-    "The arm is holding its position. `hanoi park` takes it to its rest pose; "
-    "`hanoi release` lets it go limp."
+    "The arm is holding its position. Park it (`hanoi park`), or support it and let it go limp "
+    "(`hanoi release`)."
 )
 
 MUST_NOT_MOVE = (

@@ -151,6 +151,7 @@ class Steps(ABC):
             self.context.station() as station,
             driving(station, self.kept_loop, taught=True) as loop,
         ):
+            station.connect_camera()  # It watches for hands, and homing must be watched too.
             get_ready(loop, self.context.prompter)
             yield station, loop
 

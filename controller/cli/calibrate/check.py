@@ -63,6 +63,7 @@ def _checked(station: "Station") -> "Report":
     rig = station.rig_file.rig
     check_rig(rig)
     required(rig.vision, "vision")
+    station.connect_camera()  # It watches for hands, and homing must be watched too.
     with family_of(rig).driving(station, taught=True) as loop, started_up(station, loop):
         return check_station(station, loop, console().print)
 

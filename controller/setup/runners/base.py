@@ -31,7 +31,7 @@ def driving(station: Station, kept: ControlLoop | None, *, taught: bool = False)
             yield loop
     else:
         kept.interlock = station.interlock
-        with holding_on_trouble(kept):
+        with kept.interlock.slow_unless_watched(), holding_on_trouble(kept):
             yield kept
 
 

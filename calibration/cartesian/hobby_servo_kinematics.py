@@ -4,7 +4,6 @@ The frame is the arm's: x forward from the base's axis, y to its left, z up from
 In the arm's own plane a point is a complex number: out + up * i.
 """
 
-import cmath
 import math
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -13,7 +12,7 @@ import numpy as np
 
 from calibration.cartesian.workspace import JointedWorkspace
 from calibration.errors import RigError, UnreachableError
-from calibration.geometry import Vector
+from calibration.geometry import Vector, elbow_up_deg, toward
 from calibration.messages import Message
 from calibration.rig.hobby_servos import Servos
 from calibration.rig.schema import Rig, required
@@ -40,14 +39,14 @@ class ServoKinematics(JointedWorkspace):
 
     def outline_mm(self, posture: Posture) -> tuple[complex, complex, complex]:
         """Gives the elbow, the wrist and the tool's point."""
-        upper_arm, forearm, gripper = map(_turn, self.slopes_deg(posture))
+        upper_arm, forearm, gripper = map(toward, self.slopes_deg(posture))
         elbow = self.servos.shoulder_height_mm * 1j + self.servos.upper_arm_mm * upper_arm
         wrist = elbow + self.servos.forearm_mm * forearm
         return elbow, wrist, wrist + self._gripper_mm * gripper
 
     def point_mm(self, posture: Posture) -> Vector:
         tool = self.outline_mm(posture)[2]
-        ground = tool.real * _turn(posture["base"])
+        ground = tool.real * toward(posture["base"])
         return np.array([ground.real, ground.imag, tool.imag])
 
     def posture(self, point_mm: Vector) -> Posture:
@@ -58,22 +57,14 @@ class ServoKinematics(JointedWorkspace):
         servos = self.servos
         x_mm, y_mm, z_mm = point_mm.tolist()
         wrist = complex(math.hypot(x_mm, y_mm), z_mm - servos.shoulder_height_mm)
-        wrist -= self._gripper_mm * _turn(-servos.pitch_deg)
-        cos_bend = (abs(wrist) ** 2 - servos.upper_arm_mm**2 - servos.forearm_mm**2) / (
-            2 * servos.upper_arm_mm * servos.forearm_mm
-        )
-        if abs(cos_bend) > 1:
-            far, near = Message("it is too far from the arm"), Message("it is too near the arm")
-            raise UnreachableError(far if cos_bend > 0 else near)
-        bend_deg = -math.degrees(math.acos(cos_bend))
-        folded = servos.upper_arm_mm + servos.forearm_mm * _turn(bend_deg)
-        upper_arm_deg = math.degrees(cmath.phase(wrist * folded.conjugate()))
+        wrist -= self._gripper_mm * toward(-servos.pitch_deg)
+        upper_arm_deg, bend_deg = elbow_up_deg(wrist, servos.upper_arm_mm, servos.forearm_mm)
 
         posture = {"base": math.degrees(math.atan2(y_mm, x_mm)), "shoulder": upper_arm_deg}
         if servos.wrist is None:
-            posture["elbow"] = upper_arm_deg + bend_deg
+            posture["elbow"] = upper_arm_deg - bend_deg
         else:
-            posture |= {"elbow": bend_deg, "wrist": -servos.pitch_deg - upper_arm_deg - bend_deg}
+            posture |= {"elbow": -bend_deg, "wrist": bend_deg - servos.pitch_deg - upper_arm_deg}
         if servos.roll:
             posture["roll"] = 0.0
         if problem := self._past_limits(posture) or self.binding(posture):
@@ -124,7 +115,3 @@ def servo_kinematics(rig: Rig) -> ServoKinematics:
     kinematics = ServoKinematics(servos)
     kinematics.check_rest()
     return kinematics
-
-
-def _turn(angle_deg: float) -> complex:
-    return cmath.rect(1, math.radians(angle_deg))

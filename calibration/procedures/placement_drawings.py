@@ -1,13 +1,12 @@
 """Drawings of where a Cartesian arm and its board go, from that rig's own sizes."""
 
-import cmath
 import math
 
 import numpy as np
 
 from calibration.cartesian.hobby_servo_kinematics import ServoKinematics
 from calibration.cartesian.layout import UP, CartesianLayout
-from calibration.geometry import Vector
+from calibration.geometry import Vector, direction_deg
 from calibration.mat import CROSS_MM
 from calibration.procedures.svg import ARM, DISK, FAINT, INK, MARK, WOOD, Canvas, svg
 from calibration.rig.schema import PEG_NAMES
@@ -62,7 +61,7 @@ def hobby_arm_at_rest(kinematics: ServoKinematics, table_mm: float) -> str:
     above.circle(0, 2 * _BASE_MM, ARM)
     above.line(0, -200j, colour=FAINT)
     above.links(0, rest)
-    bearing_deg = math.degrees(cmath.phase(rest * 1j))
+    bearing_deg = direction_deg(rest * 1j)
     above.text(-45 * math.copysign(1, bearing_deg) - 110j, f"{abs(bearing_deg):.0f}°", MARK)
     above.turn(0, 110, -90, bearing_deg - 90)
     above.person(-240j)

@@ -1,17 +1,13 @@
 """A small canvas for line drawings, in millimetres with y upwards. A point is x + y * i."""
 
-import cmath
-import math
 from itertools import pairwise
 from xml.sax.saxutils import escape
+
+from calibration.geometry import toward
 
 INK, FAINT, ARM, WOOD, DISK, MARK = "#28303a", "#c9ced6", "#8c9bb0", "#ecd9b0", "#6aaad7", "#d9600f"
 
 _MARGIN_MM = 24.0
-
-
-def toward(angle_deg: float, length_mm: float = 1.0) -> complex:
-    return cmath.rect(length_mm, math.radians(angle_deg))
 
 
 class Canvas:

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from calibration.geometry import Vector
+from calibration.errors import UnreachableError
+from calibration.geometry import Vector, elbow_up_deg
 from calibration.messages import Message
 from calibration.rig.section import Coordinates, Table, tidy
 
@@ -30,22 +31,12 @@ class Linkage:
     """Of J1, J2, J3 and the angle between the arms. Where sources differ, the narrower."""
 
     def wrist_mm(self, rear_deg: float, fore_deg: float) -> tuple[float, float]:
-        """How far out and how far up."""
+        """Gives how far out and how far up the wrist is."""
         rear, fore = math.radians(rear_deg), math.radians(fore_deg)
         return (
             self.rear_arm_mm * math.sin(rear) + self.forearm_mm * math.cos(fore),
             self.rear_arm_mm * math.cos(rear) - self.forearm_mm * math.sin(fore),
         )
-
-    def angles_deg(self, out_mm: float, up_mm: float) -> tuple[float, float] | None:
-        """J2 and J3 that put the wrist there, elbow up."""
-        rear, fore, span = self.rear_arm_mm, self.forearm_mm, math.hypot(out_mm, up_mm)
-        if not abs(rear - fore) < span < rear + fore:
-            return None
-        slope = math.atan2(up_mm, out_mm)
-        at_shoulder = math.acos((rear**2 + span**2 - fore**2) / (2 * rear * span))
-        at_wrist = math.acos((fore**2 + span**2 - rear**2) / (2 * fore * span))
-        return 90 - math.degrees(slope + at_shoulder), math.degrees(at_wrist - slope)
 
 
 LINKAGES = {
@@ -83,22 +74,22 @@ class Reach:
     settings: DobotSettings
     swings = True
     arcs = False
+    forward = np.array([1.0, 0.0, 0.0])
 
     @property
     def rest_mm(self) -> Vector:
         return np.array(self.settings.rest_mm)
 
-    @property
-    def forward(self) -> Vector:
-        return np.array([1.0, 0.0, 0.0])
-
     def problem_at(self, point_mm: Vector) -> str | None:
         x, y, z = point_mm.tolist()
         linkage = self.settings.linkage
-        angles = linkage.angles_deg(math.hypot(x, y) - self.settings.offset_mm, z - linkage.rise_mm)
-        if angles is None:
-            return Message("the arm would be too short")
-        joints_deg = (math.degrees(math.atan2(y, x)), *angles, 90 + angles[0] - angles[1])
+        wrist_mm = complex(math.hypot(x, y) - self.settings.offset_mm, z - linkage.rise_mm)
+        try:
+            slope_deg, bend_deg = elbow_up_deg(wrist_mm, linkage.rear_arm_mm, linkage.forearm_mm)
+        except UnreachableError as error:
+            return str(error)
+        base_deg = math.degrees(math.atan2(y, x))
+        joints_deg = (base_deg, 90 - slope_deg, bend_deg - slope_deg, 180 - bend_deg)
         for name, deg, (low, high) in zip(
             _JOINT_NAMES, joints_deg, linkage.limits_deg, strict=True
         ):

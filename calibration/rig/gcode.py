@@ -106,14 +106,11 @@ def _tidied(command: str) -> str:
 class Box:
     settings: GcodeSettings
     swings = arcs = False
+    forward = np.array([0.0, -1.0, 0.0])
 
     @property
     def rest_mm(self) -> Vector:
         return np.array(self.settings.rest_mm)
-
-    @property
-    def forward(self) -> Vector:
-        return np.array([0.0, -1.0, 0.0])
 
     def problem_at(self, point_mm: Vector) -> str | None:
         corners = self.settings.low_mm, self.settings.high_mm

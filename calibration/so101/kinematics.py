@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from calibration.errors import UnreachableError
-from calibration.geometry import Vector
+from calibration.geometry import Vector, direction_deg, elbow_up_deg, toward
 from calibration.messages import Message
 
 JOINT_NAMES = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
@@ -64,11 +64,11 @@ class ArmModel:
         # In the arm's own plane a point is a complex number: out + up * i.
         point = (
             complex(SHOULDER_OUT_MM, SHOULDER_UP_MM)
-            + UPPER_ARM_MM * _turn(UPPER_ARM_AT_ZERO_DEG - lift)
-            + FOREARM_MM * _turn(FOREARM_AT_ZERO_DEG - lift - elbow)
-            + complex(HAND_MM, above_mm) * _turn(-pitch)
+            + UPPER_ARM_MM * toward(UPPER_ARM_AT_ZERO_DEG - lift)
+            + FOREARM_MM * toward(FOREARM_AT_ZERO_DEG - lift - elbow)
+            + complex(HAND_MM, above_mm) * toward(-pitch)
         )
-        ground = PAN_AXIS_X_MM + complex(point.real, aside_mm) * _turn(-pan)
+        ground = PAN_AXIS_X_MM + complex(point.real, aside_mm) * toward(-pan)
         return HandPose(
             np.array([ground.real, ground.imag, point.imag]), radius_mm, pitch, roll, jaw
         )
@@ -81,19 +81,12 @@ class ArmModel:
         if abs(ground) <= abs(aside_mm):
             raise UnreachableError(Message("it is over the arm's own base"))
         out_mm = math.sqrt(abs(ground) ** 2 - aside_mm**2)
-        pan = _angle_deg(complex(out_mm, aside_mm) / ground)
+        pan = direction_deg(complex(out_mm, aside_mm) / ground)
 
         to_wrist = complex(out_mm - SHOULDER_OUT_MM, z_mm - SHOULDER_UP_MM) - complex(
             HAND_MM, above_mm
-        ) * _turn(-pose.pitch_deg)
-        cos_bend = (abs(to_wrist) ** 2 - UPPER_ARM_MM**2 - FOREARM_MM**2) / (
-            2 * UPPER_ARM_MM * FOREARM_MM
-        )
-        if abs(cos_bend) > 1:
-            far, near = Message("it is too far from the arm"), Message("it is too near the arm")
-            raise UnreachableError(far if cos_bend > 0 else near)
-        bend = math.degrees(math.acos(cos_bend))
-        upper_arm = _angle_deg(to_wrist) - _angle_deg(UPPER_ARM_MM + FOREARM_MM * _turn(-bend))
+        ) * toward(-pose.pitch_deg)
+        upper_arm, bend = elbow_up_deg(to_wrist, UPPER_ARM_MM, FOREARM_MM)
         lift = UPPER_ARM_AT_ZERO_DEG - upper_arm
         elbow = bend + FOREARM_AT_ZERO_DEG - UPPER_ARM_AT_ZERO_DEG
 
@@ -122,14 +115,5 @@ class ArmModel:
 
 def _off_roll_axis_mm(roll_deg: float, radius_mm: float) -> tuple[float, float]:
     """The grip point's offset: above the hand, and to the arm's left."""
-    offset = (complex(*FINGER_OFF_AXIS_MM) + radius_mm) * _turn(roll_deg - ROLL_AT_SQUARE_DEG)
+    offset = (complex(*FINGER_OFF_AXIS_MM) + radius_mm) * toward(roll_deg - ROLL_AT_SQUARE_DEG)
     return offset.real, offset.imag + ROLL_AXIS_ASIDE_MM
-
-
-def _turn(angle_deg: float) -> complex:
-    angle_rad = math.radians(angle_deg)
-    return complex(math.cos(angle_rad), math.sin(angle_rad))
-
-
-def _angle_deg(point: complex) -> float:
-    return math.degrees(math.atan2(point.imag, point.real))

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from calibration.cartesian.workspace import JointedWorkspace
 from calibration.errors import UnreachableError
-from calibration.geometry import Vector
+from calibration.geometry import Vector, elbow_up_deg
 from calibration.messages import Message
 from calibration.rig.schema import Rig, required
 from calibration.rig.section import Coordinates, Size, Table
@@ -53,15 +53,10 @@ class MyCobotReach(JointedWorkspace):
         aside = math.asin(_WRIST_ASIDE_MM / radius_mm)
         out_mm = radius_mm * math.cos(aside) - _WRIST_OUT_MM
         up_mm = z_mm + self.settings.flange_to_tool_mm + _FLANGE_DOWN_MM - _SHOULDER_UP_MM
-        upper, fore = _UPPER_ARM_MM, _FOREARM_MM
-        cos_bend = (out_mm**2 + up_mm**2 - upper**2 - fore**2) / (2 * upper * fore)
-        if cos_bend > math.cos(math.radians(_LEAST_BEND_DEG)):
+        slope, bend = elbow_up_deg(complex(out_mm, up_mm), _UPPER_ARM_MM, _FOREARM_MM)
+        if bend < _LEAST_BEND_DEG:
             raise UnreachableError(Message("it is too far from the arm"))
-        bend = math.acos(max(cos_bend, -1))
-        lean = math.atan2(out_mm, up_mm) - math.atan2(
-            fore * math.sin(bend), upper + fore * cos_bend
-        )
-        base, lean, bend, aside = map(math.degrees, (math.atan2(y_mm, x_mm), lean, bend, aside))
+        base, lean, aside = math.degrees(math.atan2(y_mm, x_mm)), 90 - slope, math.degrees(aside)
         angles_deg = [
             base + aside,
             -lean,

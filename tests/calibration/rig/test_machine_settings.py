@@ -37,7 +37,7 @@ def test_a_gcode_section_that_could_do_harm_is_refused(model, section, reason):
 
 
 def test_a_dobot_must_be_able_to_reach_its_rest():
-    with pytest.raises(RigError, match="the arm would be too short"):
+    with pytest.raises(RigError, match="it is too far from the arm"):
         preset("dobot", dobot={"rest_mm": [400, 0, 0]})
 
 

@@ -41,18 +41,17 @@ def check_board_seen(board_px: Sightings, puzzle: Puzzle) -> None:
     if puzzle.pegs not in KIT_PEG_COUNTS:
         raise UnseenError(
             Message(
-                "No kit board has {pegs} pegs, so this one has no markers. Run `hanoi "
-                "calibrate pegs`.",
+                "No kit board has {pegs} pegs, so this one has no markers. Teach the pegs by hand "
+                "(`hanoi calibrate pegs`).",
                 pegs=puzzle.pegs,
             )
         )
     if len(board_px) < FEWEST_BOARD_MARKERS:
         raise UnseenError(
             Message(
-                "The camera sees {seen} of the {all} markers of the kit's "
-                "{pegs}-peg board, and needs {needed}. Aim it so that "
-                "they all show, sharp and uncovered. For a board without markers, run `hanoi "
-                "calibrate pegs`.",
+                "The camera sees {seen} of the {all} markers of the kit's {pegs}-peg board, and "
+                "needs {needed}. Aim it so that they all show, sharp and uncovered. For a board "
+                "without markers, teach the pegs by hand (`hanoi calibrate pegs`).",
                 seen=len(board_px),
                 all=2 * puzzle.pegs,
                 pegs=puzzle.pegs,
@@ -111,9 +110,9 @@ def check_certainty(uncertainty_mm: float) -> None:
     if uncertainty_mm > _WORST_UNCERTAINTY_MM:
         raise PoorFitError(
             Message(
-                "The measurement is refused: it places the pegs only to ±{uncertainty_mm:.1f} "
-                "mm. Bring the camera nearer, with all the markers in view, or run `hanoi "
-                "calibrate lens`.",
+                "The measurement is refused: it places the pegs only to ±{uncertainty_mm:.1f} mm. "
+                "Bring the camera nearer, with all the markers in view, or measure its lens "
+                "(`hanoi calibrate lens`).",
                 uncertainty_mm=uncertainty_mm,
             )
         )
@@ -124,8 +123,8 @@ def _wrong_lens(fit: Fit) -> str | None:
     if fit.lens is None or abs(focal_px / fit.lens.fx - 1) < _WORST_FOCAL_LENGTH:
         return None
     return Message(
-        "the focal length measures {focal_px:.0f} px, and the rig's [lens] says {fx:.0f}. "
-        "Run `hanoi calibrate lens` with this camera, or delete that section",
+        "the focal length measures {focal_px:.0f} px, and the rig's [lens] says {fx:.0f}. Measure "
+        "this camera's lens (`hanoi calibrate lens`), or delete that section",
         focal_px=focal_px,
         fx=fit.lens.fx,
     )

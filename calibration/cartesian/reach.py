@@ -70,8 +70,8 @@ def _check_crossings(layout: CartesianLayout) -> None:
             if problem := problem_on_move(layout.workspace, start_mm, end_mm):
                 raise UnreachableError(
                     Message(
-                        "The arm cannot cross {name}: {problem}. Move the board, then run "
-                        "`hanoi calibrate pegs`.",
+                        "The arm cannot cross {name}: {problem}. Move the board, then teach the "
+                        "pegs again (`hanoi calibrate pegs`).",
                         name=name,
                         problem=problem,
                     )
@@ -214,9 +214,9 @@ def _check_axes(layout: CartesianLayout) -> None:
         if off_mm > _LARGEST_LEAN * length_mm:
             raise RigError(
                 Message(
-                    "Peg {name}'s tip is {off_mm:.0f} mm from where a peg {length_mm:g} mm "
-                    "long would have it. Check peg_length_mm, then run `hanoi calibrate "
-                    "pegs`.",
+                    "Peg {name}'s tip is {off_mm:.0f} mm from where a peg {length_mm:g} mm long "
+                    "would have it. Check peg_length_mm, then teach the pegs again (`hanoi "
+                    "calibrate pegs`).",
                     name=name,
                     off_mm=off_mm,
                     length_mm=length_mm,
@@ -301,7 +301,8 @@ def _remedy(layout: CartesianLayout, pegs: Sequence[int]) -> str:
             moved = [axis.shifted(distance_mm * direction) for axis in layout.pegs]
             if not _out_of_reach(replace(layout, pegs=moved), pegs):
                 return Message(
-                    "Move the board {distance_mm} mm {way}, then run `hanoi calibrate pegs`.",
+                    "Move the board {distance_mm} mm {way}, then teach the pegs again (`hanoi "
+                    "calibrate pegs`).",
                     distance_mm=distance_mm,
                     way=way,
                 )

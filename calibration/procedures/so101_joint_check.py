@@ -47,8 +47,8 @@ def check_stop() -> JointProcedure[None]:
     if not stopped:
         raise RigError(
             Message(
-                "The stop was never pressed, or it did not get through. Do not use the arm "
-                "until it does. Run `hanoi calibrate` again."
+                "The stop was never pressed, or it did not get through. Do not use the arm until "
+                "it does. Begin the set-up again (`hanoi calibrate`)."
             )
         )
 
@@ -92,7 +92,10 @@ def _check_direction(joint: int, *, from_middle: bool) -> JointProcedure[None]:
                 moved=moved + 1,
                 name=name,
             )
-            remedy = Message("Their ids may be swapped: run `hanoi calibrate arm --ids`.")
+            remedy = Message(
+                "Their ids may be swapped, so give the servos their ids again (`hanoi "
+                "calibrate arm --ids`)."
+            )
         elif turned_deg[joint] * sign < 0:
             problem = Message("{name} turned the opposite way", name=name)
             remedy = Message("Compare how that servo is mounted with the maker's assembly guide.")

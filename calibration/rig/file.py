@@ -177,15 +177,15 @@ def _read_text(path: Path) -> str:
     except FileNotFoundError:
         raise RigError(
             Message(
-                "There is no rig file at {path}. Make one with `hanoi rig new`, or try the "
-                "simulator with `--sim so101`.",
+                "There is no rig file at {path}. Make one (`hanoi rig new`), or try the simulator "
+                "(`--sim so101`).",
                 path=path,
             )
         ) from None
     except OSError as error:
         raise RigError(
             Message(
-                "Cannot read {path}: {strerror}. Name a rig file with --rig.",
+                "Cannot read {path}: {strerror}. Choose another rig file (`--rig`).",
                 path=path,
                 strerror=error.strerror,
             )

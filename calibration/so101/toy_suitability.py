@@ -169,7 +169,7 @@ def _out_of_reach(puzzle: Puzzle) -> ToyFinding:
         return ToyFinding(Outlook.NO, text)
     problem = Message("Wherever the board stands, the arm cannot reach all along every peg.")
     other = Message(
-        "Or: shorten the pegs or set them closer, or print the board that `hanoi kit` makes."
+        "Or: shorten the pegs or set them closer, or print the kit's board (`hanoi kit`)."
     )
     return ToyFinding(Outlook.NO, sentences(problem, MAT_REMEDY, other))
 
@@ -200,7 +200,7 @@ def _ways_to_more_clearance(puzzle: Puzzle, needed_mm: float) -> Iterator[str]:
     if puzzle.clearance_mm - _CAP_MM >= LEAST_CLEARANCE_MM:
         yield (
             Message(
-                "Or: fit the peg caps that `hanoi kit` makes, which give a point but take "
+                "Or: fit the kit's peg caps (`hanoi kit`), which give a point but take "
                 "{cap_mm:.0f} mm of the room.",
                 cap_mm=_CAP_MM,
             )
@@ -219,7 +219,7 @@ def _unfit_disks(puzzle: Puzzle) -> ToyFinding:
             disk_thickness_mm=puzzle.disk_thickness_mm,
         )
     return ToyFinding(
-        Outlook.NO, Message("{problem} Print others with `hanoi kit`.", problem=problem)
+        Outlook.NO, Message("{problem} Print the kit's disks (`hanoi kit`).", problem=problem)
     )
 
 

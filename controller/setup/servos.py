@@ -72,7 +72,7 @@ def _write(folder: Path, event: str, calibration: Calibration) -> Path:
     except OSError as error:
         raise RigError(
             Message(
-                "Cannot write {path}: {cause}. Choose another --rig.",
+                "Cannot write {path}: {cause}. Choose another rig file (`--rig`).",
                 path=path,
                 cause=error.strerror,
             )

@@ -75,14 +75,14 @@ class HobbyServoBench:
         if board.stopped:
             raise PersonNeededError(
                 Message(
-                    "The Arduino's stop input has halted the arm. Free its button, and run "
-                    "`hanoi calibrate arm` again."
+                    "The Arduino's stop input has halted the arm. Free its button, and set the arm "
+                    "up again (`hanoi calibrate arm`)."
                 )
             )
         if not (board.powered or board.busy):
             raise DeviceError(
                 Message(
-                    "The Arduino has let the servos go, as it does at a reset. Check that "
-                    "they have a supply of their own, and run `hanoi calibrate arm` again."
+                    "The Arduino has let the servos go, as it does at a reset. Check that they "
+                    "have a supply of their own, and set the arm up again (`hanoi calibrate arm`)."
                 )
             )

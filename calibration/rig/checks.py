@@ -9,7 +9,7 @@ from calibration.rig.error_messages import on_lines
 from calibration.rig.schema import Puzzle
 
 MAT_REMEDY = Message(
-    "Play the disks on the paper mat instead, which needs no pegs (`hanoi calibrate` offers it)."
+    "Play the disks with no pegs, on the paper mat that the set-up offers (`hanoi calibrate`)."
 )
 """It comes before any other remedy for a toy's pegs, since it needs no tool and spoils nothing."""
 

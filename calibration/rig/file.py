@@ -17,7 +17,7 @@ from calibration.errors import NewerRigError, RigError
 from calibration.files import decode_text, doubtful_comma, write_atomically
 from calibration.messages import Message
 from calibration.rig.error_messages import describe_mistakes, describe_syntax_error
-from calibration.rig.models import DEFAULT_MODEL, MODELS, Family
+from calibration.rig.models import DEFAULT_MODEL, MODELS
 from calibration.rig.schema import FORMAT_VERSION, ArmSettings, Rig
 
 LARGEST_FILE_BYTES = 64 * 1024
@@ -84,8 +84,7 @@ class RigFile:
 
     def completed_for(self, model: str, board: str = "kit") -> Self:
         """Adds what this rig lacks from that arm's preset. Only an SO-101 has a choice of boards."""
-        has_boards = MODELS[model].family is Family.JOINT
-        completed = self.completed_from(preset_text(board if has_boards else model))
+        completed = self.completed_from(preset_text(board if MODELS[model].boards else model))
         return completed.changed({"arm": {"model": str(model)}})
 
     def for_arm(self, model: str) -> Self:
@@ -93,7 +92,7 @@ class RigFile:
         arm, rig_file = self.rig.arm or ArmSettings(), self
         if not self.rig.model.shares_rigs_with(MODELS[model]):
             rig_file = self.changed(dict.fromkeys(set(Rig.model_fields) - _FOR_ANY_ARM))
-        if MODELS[model].family is Family.CARTESIAN:
+        if not MODELS[model].boards:
             rig_file = rig_file.completed_from(_without_camera(model))
         return rig_file.changed({"arm": {"model": model, "port": arm.port}})
 

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from importlib import resources
 
+from calibration.errors import RigError
 from calibration.messages import Message
 from calibration.rig.plugins import InstalledPlugin, installed_plugins
+
+_SO101_BOARDS = ("kit", "toy", "mat")
 
 
 class Family(Enum):
@@ -25,6 +28,8 @@ class Model:
     """The section of a rig file that holds its own settings."""
     preset: str | None = None
     """The file in `presets/` from which a new rig starts."""
+    boards: tuple[str, ...] = ()
+    """The presets of the boards that it can choose from. Any other arm's board is in its own."""
     has_steppers: bool = False
     """Steppers can lose steps unnoticed, so the arm homes again when moves begin to fail."""
     resets_on_open: bool = False
@@ -45,7 +50,12 @@ class Model:
 
     def shares_rigs_with(self, other: "Model") -> bool:
         """Says whether a rig that was made for one of the two also suits the other."""
-        return self == other or self.family is other.family is Family.JOINT
+        return self == other or bool(self.boards and other.boards)
+
+    def require_board(self, board: str, what: str, instead: str) -> None:
+        """Refuses a command or an option that works from a board's preset which this arm lacks."""
+        if board not in self.boards:
+            raise RigError(f"{what} is only for an SO-101, and this arm is {self.name}. {instead}")
 
 
 def _hobby_servos(name: str, title: str, preset: str | None) -> Model:
@@ -76,8 +86,8 @@ def _added(name: str, plugin: InstalledPlugin) -> Model:
 MODELS = {
     model.name: model
     for model in (
-        Model("so101", "SO-101", Family.JOINT, preset="kit"),
-        Model("so100", "SO-100", Family.JOINT, preset="kit", simulated=False),
+        Model("so101", "SO-101", Family.JOINT, preset="kit", boards=_SO101_BOARDS),
+        Model("so100", "SO-100", Family.JOINT, preset="kit", boards=_SO101_BOARDS, simulated=False),
         _hobby_servos("braccio", "Arduino Braccio", "braccio"),
         _hobby_servos("eezybot", "EEZYbotARM MK2", "eezybot"),
         _hobby_servos("al5d", "Lynxmotion AL5D", "al5d"),

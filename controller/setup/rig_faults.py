@@ -27,7 +27,7 @@ def check_clearance(rig: Rig) -> None:
 def clearance_doubt(rig: Rig) -> str | None:
     """Gives what `hanoi calibrate toy` would say of holes that are only just wide enough."""
     finding = toy_suitability.judge_clearance(required(rig.puzzle, "puzzle"))
-    return finding.text if finding.outlook and not rig.is_cartesian else None
+    return finding.text if finding.outlook and rig.model.boards else None
 
 
 def check_everything(rig: Rig, disks: int) -> None:

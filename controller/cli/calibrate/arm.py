@@ -1,5 +1,7 @@
 """`hanoi calibrate arm`."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from controller.prompter import Prompter
     from controller.station.station import Station
 
+_NO_SERVOS = "This machine has no servos to set up. Next: `hanoi calibrate pegs`."
 _SIMULATED = "A simulated person set up the simulated arm. Your own rig is untouched."
 
 
@@ -30,12 +33,15 @@ def arm(
         options.station(draft, calibrated=False) as station,
         prompter_for(station.stop, station.stand_in_prompter()) as prompter,
     ):
-        if not station.rig_file.rig.is_cartesian:
-            outcome = _so101(station, prompter, ids=ids)
-        elif ids:
+        model = station.rig_file.rig.model
+        if ids and model.section:
             raise InputError("Only an SO-101's servos have ids. Leave out --ids.")
-        else:
-            outcome = _hobby_servos(station, prompter)
+        # An SO-101 keeps its calibration in its servos, and has no section of the rig file.
+        ways: dict[str | None, Callable[..., str]] = {
+            None: partial(_so101, ids=ids),
+            "servos": _hobby_servos,
+        }
+        outcome = ways[model.section](station, prompter) if model.section in ways else _NO_SERVOS
     print(outcome)
 
 
@@ -57,8 +63,6 @@ def _hobby_servos(station: "Station", prompter: "Prompter") -> str:
     from calibration.rig.schema import required
     from controller.setup.servos import with_measured_servos
 
-    if station.rig_file.rig.model.section != "servos":
-        return "This machine has no servos to set up. Next: `hanoi calibrate pegs`."
     rig_file = with_measured_servos(station, prompter)
     lines = []
     for name, servo in required(rig_file.rig.servos, "servos").fitted.items():

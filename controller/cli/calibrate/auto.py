@@ -6,15 +6,15 @@ from controller.cli.terminal import keyboard
 
 
 def auto(options: StationOptions) -> None:
-    """Let the arm find the pegs and learn the disks by itself. For an SO-101 on the kit.
+    """Let the arm find the pegs and learn the disks by itself.
 
-    Stack the disks on peg A, fold the arm beside the board, and keep clear.
+    This needs an SO-101 and the printed kit. Stack the disks on peg A, fold the arm beside the
+    board, and keep clear.
     """
     options.check()
 
     from calibration.rig.file import preset_text
     from controller.setup.auto import with_auto_calibration
-    from controller.station.arm_families import require_so101
 
     draft = (
         None
@@ -22,7 +22,8 @@ def auto(options: StationOptions) -> None:
         else options.rig_file(may_be_new=True).completed_from(preset_text("kit"))
     )
     with options.station(draft, calibrated=False) as station:
-        require_so101(station.rig_file.rig, "`hanoi calibrate auto`", "Run `hanoi calibrate pegs`.")
+        model = station.rig_file.rig.model
+        model.require_board("kit", "`hanoi calibrate auto`", "Run `hanoi calibrate pegs`.")
         if keyboard.has_keyboard():
             console().print("Esc or space stops the arm.", style="dim")
         started_s = station.clock.now_s()

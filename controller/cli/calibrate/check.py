@@ -23,12 +23,16 @@ def check(
     picture: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="The PNG to draw the result in. If absent, beside the rig."
+            metavar="FILE",
+            help="Draw the result in this PNG file. By default it goes beside the rig.",
         ),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Try each peg, and say whether the rig is fit to play. Markers give errors in millimetres."""
+    """Try each peg, and say whether the rig is fit to play.
+
+    With the kit's markers, each peg's error is also measured in millimetres.
+    """
     options.check()
     if picture and (picture.suffix.lower() != ".png" or not picture.parent.is_dir()):
         raise InputError(

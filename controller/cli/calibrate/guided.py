@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def calibrate(options: StationOptions, context: typer.Context) -> None:
-    """The guided set-up, from a plugged-in arm to a checked rig. Its steps also run alone.
+    """Guide you from a plugged-in arm to a checked rig. Each step can also be run alone.
 
     Leave it at any point with Esc, which stops the arm. It carries on from where it was left.
     """

@@ -28,10 +28,13 @@ def lens(
     ] = None,
     chessboard: Annotated[
         str | None,
-        typer.Option(metavar="9x6", help="They show a chessboard with so many inner corners."),
+        typer.Option(
+            metavar="9x6", help="The pictures show a chessboard with this many inner corners."
+        ),
     ] = None,
     charuco: Annotated[
-        bool, typer.Option("--charuco", help="They show a ChArUco board: the kit's or another.")
+        bool,
+        typer.Option("--charuco", help="The pictures show a ChArUco board, such as the kit's."),
     ] = False,
     file: Annotated[
         str | None,
@@ -44,7 +47,7 @@ def lens(
     rig: RigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure the camera's lens from pictures of a pattern, or import it. Optional."""
+    """Measure the camera's lens from pictures of a pattern, or import it. This is optional."""
     if (chessboard is not None) + charuco + (file is not None) != 1 or bool(images) == bool(file):
         raise InputError(
             "Give one of `IMAGE... --chessboard 9x6`, `IMAGE... --charuco` and `--import FILE`."

@@ -38,7 +38,8 @@ def pegs(
         list[str] | None,
         typer.Option(
             metavar="PEG=X,Y,Z",
-            help="Type a peg's foot in millimetres from the arm's base; may be repeated.",
+            help="Type the place of a peg's foot, in millimetres from the arm's base. Repeat it "
+            "for each peg.",
         ),
     ] = None,
 ) -> None:
@@ -49,21 +50,21 @@ def pegs(
     options.check("board")
     if ring is not None and (math.isnan(ring) or jog or only or at):
         raise InputError(
-            "--ring is a size for guiding by hand. Leave out it, or the other options."
+            "--ring is a size for guiding by hand. Leave out --ring, or the other options."
         )
     if at and (jog or only):
         raise InputError("--at moves nothing. Type the places first, then use --jog or --only.")
 
     from calibration.rig.schema import is_taught
     from controller.setup.pegs import with_typed_pegs
-    from controller.station.arm_families import reachable_layout, require_so101
+    from controller.station.arm_families import reachable_layout
 
     draft = None if options.sim else options.rig_file(may_be_new=True)
-    if draft and not draft.rig.is_cartesian:
+    if draft and draft.rig.model.boards:
         draft = draft.completed_for(draft.rig.model.name, options.board)
     with options.station(draft, calibrated=only is not None) as station:
         if ring is not None:
-            require_so101(station.rig_file.rig, "--ring", "Leave it out.")
+            station.rig_file.rig.model.require_board("kit", "--ring", "Leave it out.")
         rig_file = with_typed_pegs(station, at) if at else _taught(station, ring, jog, only)
         if rig_file is station.rig_file:
             print("The peg keeps its old place. Nothing has been changed.")

@@ -33,19 +33,29 @@ def _size(text: str) -> Any:
 
 def toy(
     pegs: Annotated[
-        int | None, typer.Option(metavar="N", help="How many pegs.", rich_help_panel="Sizes")
+        int | None, typer.Option(metavar="N", help="The number of pegs.", rich_help_panel="Sizes")
     ] = None,
-    peg_diameter: Annotated[float | None, _size("A peg's thickness.")] = None,
-    peg_length: Annotated[float | None, _size("From the board to a peg's tip.")] = None,
-    spacing: Annotated[float | None, _size("From one peg's centre to the next.")] = None,
+    peg_diameter: Annotated[float | None, _size("The thickness of a peg.")] = None,
+    peg_length: Annotated[
+        float | None, _size("The length of a peg, from the board to its tip.")
+    ] = None,
+    spacing: Annotated[
+        float | None, _size("The distance from one peg's centre to the next.")
+    ] = None,
     pointed: Annotated[
         bool | None,
-        typer.Option("--pointed/--flat", help="The pegs' tips.", rich_help_panel="Sizes"),
+        typer.Option(
+            "--pointed/--flat",
+            help="Whether the pegs' tips are pointed or flat.",
+            rich_help_panel="Sizes",
+        ),
     ] = None,
     hole: Annotated[float | None, _size("The width of a disk's hole.")] = None,
-    thickness: Annotated[float | None, _size("A disk's thickness.")] = None,
-    diameters: Annotated[str | None, _size("Each disk's width, as in 30,36,42.")] = None,
-    board_height: Annotated[float | None, _size("The board's top, above the table.")] = None,
+    thickness: Annotated[float | None, _size("The thickness of a disk.")] = None,
+    diameters: Annotated[str | None, _size("The width of each disk, as in 30,36,42.")] = None,
+    board_height: Annotated[
+        float | None, _size("The height of the board's top above the table.")
+    ] = None,
     board: Annotated[
         BoardKind | None,
         typer.Option(
@@ -55,7 +65,8 @@ def toy(
     ] = None,
     rig: RigOption = None,
     picture: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A PNG to draw where to clamp things in.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw where everything goes in this PNG file."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -119,13 +130,12 @@ def _starting_from(
     from calibration.files import default_rig_path
     from calibration.procedures.puzzle_sizes import Toy
     from calibration.rig.file import RigFile
-    from controller.station.arm_families import require_so101
 
     if board:
         return Toy.preset(board), board is BoardKind.MAT  # A mat comes with no disks of its own.
     own = (RigFile.load(rig) if rig else RigFile.load_or_begin(default_rig_path())).rig
     instead = "For yours, put the sizes in the rig file and run `hanoi rig check`."
-    require_so101(own, "`hanoi calibrate toy`", instead)
+    own.model.require_board("toy", "`hanoi calibrate toy`", instead)
     asks_of_pegs = any("peg" in key or key == "spacing_mm" for key in given)
     if not (rig or own.puzzle) or (own.puzzle and own.puzzle.mat and asks_of_pegs):
         return Toy.preset(BoardKind.TOY), True

@@ -25,7 +25,8 @@ def vision(
     image: Annotated[
         list[Path] | None,
         typer.Option(
-            metavar="FILE", help="A picture to learn from; may be repeated. If absent, the camera."
+            metavar="FILE",
+            help="Learn from this picture instead of the camera. It may be repeated.",
         ),
     ] = None,
     state: Annotated[
@@ -33,14 +34,15 @@ def vision(
         typer.Option(
             "--state",
             metavar="STATE",
-            help="What each picture shows, as in 321//. If absent, the tower on A.",
+            help="What each picture shows, as in 321//. The default is the tower on A.",
         ),
     ] = None,
     peg: Annotated[
         list[str] | None,
         typer.Option(
             metavar="FOOT_X,FOOT_Y,TIP_X,TIP_Y",
-            help="A peg in the first picture, in pixels; once for each. If absent, a page takes clicks.",
+            help="Where a peg is in the first picture, in pixels. Give it once for each peg, or "
+            "leave it out and click the pegs on a page.",
         ),
     ] = None,
     add: Annotated[

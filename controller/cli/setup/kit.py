@@ -64,24 +64,24 @@ def kit(
 
     from calibration.kit.sheets import mat_files
     from controller.setup.rig_faults import check_clearance, clearance_doubt
-    from controller.station.arm_families import require_so101
 
     sizes, source = _sizes(rig, arm, board)
     if riser is not None:
-        require_so101(sizes, "--riser", "Its riser follows from board_height_mm in the rig file.")
-    if sizes.puzzle and sizes.puzzle.mat and riser is None:
+        instead = "Its riser follows from board_height_mm in the rig file."
+        sizes.model.require_board("kit", "--riser", instead)
+    missing = [name for name in _LIBRARIES if find_spec(name) is None]
+    wants_parts = riser is not None or not (sizes.puzzle and sizes.puzzle.mat)
+    if missing or not wants_parts:
         _write(mat_files(), folder, "", force=force)
         print(
             "Print the one that suits your paper. Then run `hanoi calibrate`, and choose the mat."
         )
-        return
-    if missing := [name for name in _LIBRARIES if find_spec(name) is None]:
-        _write(mat_files(), folder, "", force=force)
-        console().print(
-            f"The parts for a 3D printer are left out, since they need {listed(missing)}. "
-            'For those, run `pip install ".[kit]"` in the checkout.',
-            style="yellow",
-        )
+        if wants_parts:
+            console().print(
+                f"The parts for a 3D printer are left out, since they need {listed(missing)}. "
+                'For those, run `pip install ".[kit]"` in the checkout.',
+                style="yellow",
+            )
         return
     check_clearance(sizes)
     make, trial = _KITS[sizes.model.family]

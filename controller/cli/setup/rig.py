@@ -12,14 +12,13 @@ def new(
     rig: RigOption = None,
     arm: ArmOption = None,
     board: Annotated[
-        BoardKind, typer.Option(case_sensitive=False, help="An SO-101's puzzle.")
+        BoardKind, typer.Option(case_sensitive=False, help="The puzzle that an SO-101 is to play.")
     ] = BoardKind.KIT,
 ) -> None:
     """Write a rig file to edit. Sections that it already has are left as they are."""
     from calibration.files import default_rig_path
     from calibration.rig.file import RigFile
     from calibration.rig.models import MODELS
-    from controller.station.arm_families import require_so101
 
     path = rig or default_rig_path()
     rig_file = RigFile.load_or_begin(path)
@@ -35,9 +34,8 @@ def new(
     like = model if MODELS[model].preset or not kin else kin[0]
     rig_file = rig_file.completed_for(like, board).changed({"arm": {"model": str(model)}})
     if board is not BoardKind.KIT:
-        require_so101(
-            rig_file.rig, "--board", "Leave it out, and choose the puzzle in `hanoi calibrate`."
-        )
+        instead = "Leave it out, and choose the puzzle in `hanoi calibrate`."
+        rig_file.rig.model.require_board(board, "--board", instead)
     rig_file.save()
     print(f"Wrote {path}. Correct the sizes in it, then run `hanoi calibrate`.")
     if like != model:
@@ -45,7 +43,7 @@ def new(
 
 
 def check(rig: RigOption = None) -> None:
-    """Check a rig file, and that the arm can reach everything in it. Opens no device."""
+    """Check a rig file, and that the arm can reach everything in it. No device is opened."""
     from calibration.files import default_rig_path
     from calibration.rig.file import RigFile
     from calibration.rig.schema import is_taught

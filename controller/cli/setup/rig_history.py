@@ -41,7 +41,10 @@ def list_rigs(rig: RigOption = None) -> None:
 
 def compare(
     old: Annotated[str, typer.Argument(metavar="[OLD]", help=_WHICH)] = "1",
-    new: Annotated[str, typer.Argument(metavar="[NEW]", help="0 is the present rig.")] = "0",
+    new: Annotated[
+        str,
+        typer.Argument(metavar="[NEW]", help="The rig to compare it with. The present one is 0."),
+    ] = "0",
     rig: RigOption = None,
 ) -> None:
     """Say how far each peg moved between two rigs, and which settings changed."""

@@ -5,12 +5,11 @@ than the error in finding them. Each sighting is weighted for both, so that the 
 shape count for what they are worth.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import approx_fprime, least_squares
 from scipy.spatial.transform import Rotation
 
 from calibration.auto import estimate as unknowns
@@ -57,7 +56,7 @@ class Fit:
             offsets_mm = estimate.underside_mm(joints_deg, grip) - estimate.from_board[:3, 3]
             return np.ravel(offsets_mm @ estimate.from_board[:3, :3])
 
-        slopes = _slopes(on_board_mm, self.estimate.values)
+        slopes = approx_fprime(self.estimate.values, on_board_mm, 1e-5)
         variances = np.diag(slopes @ self.covariance @ slopes.T).reshape(-1, 3).sum(axis=1)
         return float(np.sqrt(variances.max())) * max(self.misfit, 1.0)
 
@@ -194,8 +193,3 @@ def _wobbles_px(estimate: Estimate, evidence: Evidence) -> Vector:
     ]
     *moved_px, still_px = estimate.project(np.array(corners_mm)).reshape(JAW + 1, -1, 8)
     return np.stack([one_px - still_px for one_px in moved_px], axis=-1)
-
-
-def _slopes(function: Callable[[Vector], Vector], at: Vector) -> Vector:
-    here, step = function(at), 1e-5
-    return np.column_stack([function(at + nudge) - here for nudge in step * np.eye(len(at))]) / step

@@ -6,9 +6,8 @@ from calibration.auto.estimate import Estimate
 from calibration.auto.fitting import Fit
 from calibration.auto.measuring import as_measured
 from calibration.geometry import Vector
-from calibration.procedures.so101_guide_pegs import TaughtPegs
+from calibration.procedures.so101_guide_pegs import TaughtPegs, middle_disk
 from calibration.rig.schema import PegClicks, Puzzle
-from calibration.so101 import gripper
 from calibration.so101.fit import TaughtGrip, TaughtPeg
 from calibration.so101.layout import Layout
 from calibration.so101.layout_from_rig import taught_layout
@@ -17,19 +16,10 @@ from calibration.so101.reach import with_best_grip
 _CORRECTIONS = 4
 
 
-def middle_disk_mm(puzzle: Puzzle) -> float:
-    """The diameter from which no disk that the jaws can hold is far."""
-    graspable = [size for size in puzzle.disk_diameters_mm if size <= gripper.WIDEST_DISK_MM]
-    return graspable[(len(graspable) - 1) // 2]
-
-
 def taught_by(fit: Fit, layout: Layout) -> TaughtPegs:
     """`layout` gives what markers cannot: the jaw's zero, the limits and the rest pose."""
     near = with_best_grip(as_measured(layout, fit))
-    grip, length_mm = (
-        TaughtGrip(middle_disk_mm(near.puzzle), near.pitch_deg),
-        near.puzzle.peg_length_mm,
-    )
+    grip, length_mm = _middle_grip(near), near.puzzle.peg_length_mm
     pegs = [
         TaughtPeg(
             _readings_for(fit.estimate, near, peg, 0.0, grip),
@@ -49,10 +39,14 @@ def layout_by(fit: Fit, layout: Layout) -> Layout:
 
 def offset_mm(estimate: Estimate, layout: Layout, peg: int, height_mm: float) -> Vector:
     """From a point on the peg's measured axis to where this layout really holds a disk for it."""
-    grip = TaughtGrip(middle_disk_mm(layout.puzzle), layout.pitch_deg)
+    grip = _middle_grip(layout)
     joints_deg = layout.model.inverse(layout.hand_at(peg, height_mm, grip.diameter_mm))
     wanted_mm = estimate.peg_axes(height_mm)[peg].tip_mm
     return np.asarray(estimate.underside_mm(joints_deg[None], grip)[0] - wanted_mm)
+
+
+def _middle_grip(layout: Layout) -> TaughtGrip:
+    return TaughtGrip(layout.puzzle.diameter_mm(middle_disk(layout.puzzle)), layout.pitch_deg)
 
 
 def _readings_for(

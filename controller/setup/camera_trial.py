@@ -8,16 +8,15 @@ from calibration.messages import Message, counted, sentences
 from calibration.rig.file import RigFile
 from controller.control.board_reader import BoardReader
 from controller.control.mover import Handling, Mover
-from controller.errors import InputError, PersonNeededError
-from controller.puzzle import Move, State, apply_move, peg_name
-from controller.setup.trial_moves import confirm, lap
+from controller.errors import InputError
+from controller.puzzle import Move, State, apply_move
+from controller.setup.trial_moves import confirm, gone_astray, lap, make_patiently
 from controller.vision.board import Board
 from controller.vision.reading import Image, Reading, Reason
 from controller.vision.teach.stored import with_taught_picture
 
 _CARRIED_DISKS = 3
 """Each one more would double the number of moves. The larger disks are learned in play."""
-_GRIPS = 3
 _UNSURE = (Reason.CANNOT_TELL, Reason.OBSTRUCTED)
 _ADVICE = {
     Reason.OBSTRUCTED: Message("Move the camera so that nothing comes between it and the pegs."),
@@ -45,7 +44,7 @@ class CameraTrial:
 
     @property
     def report(self) -> str:
-        """How much was read, and what to change."""
+        """Says how much was read, and what to change."""
         read, shown = self.readings[Reason.SETTLED], self.readings.total()
         score = Message("The camera read {read} of {shown} positions.", read=read, shown=shown)
         if self.passed:
@@ -76,8 +75,7 @@ def trial_by_arm(mover: Mover, reader: BoardReader, state: State) -> CameraTrial
     trial, carried = CameraTrial(reader.board), min(reader.board.disks, _CARRIED_DISKS)
     visited: set[int] = set()
     for move in lap(state, carried):
-        handlings = (mover.make(state, move) for _ in range(_GRIPS))
-        handling = next((each for each in handlings if each is not Handling.NOT_GRIPPED), None)
+        handling = make_patiently(mover, state, move)
         state = apply_move(state, move)
         # One picture is kept of each peg, when the largest of the disks has just arrived on it.
         is_kept = move.disk == carried and move.target not in visited
@@ -92,7 +90,7 @@ def trial_by_arm(mover: Mover, reader: BoardReader, state: State) -> CameraTrial
         elif reading.state == state or (handling is Handling.PLACED and reading.reason in _UNSURE):
             _learn_while_ticking(trial, reader, move, state)
         else:
-            raise _astray(move, "" if reading.state else reading.message)
+            raise gone_astray(move, "" if reading.state else reading.message)
     mover.park()
     return trial
 
@@ -137,18 +135,4 @@ def _learn_while_ticking(trial: CameraTrial, reader: BoardReader, move: Move, st
     try:
         job.result()
     except InputError as error:
-        raise _astray(move, str(error)) from None
-
-
-def _astray(move: Move, seen: str) -> PersonNeededError:
-    return PersonNeededError(
-        sentences(
-            Message(
-                "The camera did not see disk {disk} arrive on {peg}.",
-                disk=move.disk,
-                peg=peg_name(move.target),
-            ),
-            seen,
-            Message("Stack the disks on A, and try again."),
-        )
-    )
+        raise gone_astray(move, str(error)) from None

@@ -15,6 +15,7 @@ from controller.control.safe_exit import HOLDING_ADVICE
 from controller.errors import DeviceError, InputError, PersonNeededError
 from controller.prompter import Prompter
 from controller.setup.context import SetupDevices, real_devices
+from controller.setup.runners.base import LIMP_ADVICE
 from controller.setup.viewfinder import Viewfinder
 from controller.setup.wizard import Wizard
 from controller.station.station import Station
@@ -53,7 +54,7 @@ def set_up_at(
         kind = {_Abandoned: "left", StoppedError: "stopped"}.get(type(trouble), "trouble")
         notes = getattr(trouble, "__notes__", [])
         cause = Message("{error}", error=trouble) if kind == "trouble" else ""
-        message = sentences(cause, *(note for note in notes if note != HOLDING_ADVICE))
+        message = sentences(cause, LIMP_ADVICE if LIMP_ADVICE in notes else "")
         desk.finish(
             {"kind": kind, "message": message, "holding": HOLDING_ADVICE in notes, **kept()}
         )

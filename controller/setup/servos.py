@@ -5,12 +5,11 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from calibration.errors import RigError
 from calibration.messages import Message
 from calibration.procedures.hobby_servos import measure_servos
 from calibration.procedures.questions import Say, run
 from calibration.procedures.so101_servos import as_lerobot_file, set_up_servos
-from calibration.rig.file import RigFile
+from calibration.rig.file import RigFile, write_file
 from calibration.rig.schema import required
 from calibration.so101.encoders import STOPS, Calibration
 from controller.arms.so101.bus import FeetechBus
@@ -66,15 +65,5 @@ def with_measured_servos(station: Station, prompter: Prompter) -> RigFile:
 
 def _write(folder: Path, event: str, calibration: Calibration) -> Path:
     path = folder / f"{datetime.now():%Y-%m-%d-%H%M%S}-{event}.json"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(as_lerobot_file(calibration), indent=4), encoding="utf-8")
-    except OSError as error:
-        raise RigError(
-            Message(
-                "Cannot write {path}: {cause}. Choose another rig file (`--rig`).",
-                path=path,
-                cause=error.strerror,
-            )
-        ) from None
+    write_file(path, json.dumps(as_lerobot_file(calibration), indent=4).encode())
     return path

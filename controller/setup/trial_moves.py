@@ -59,6 +59,25 @@ def confirm(mover: Mover, reader: BoardReader, expected: State) -> Reading:
     return reader.look().reading
 
 
+def make_patiently(mover: Mover, state: State, move: Move) -> Handling:
+    """Makes a move, with a few tries at the grip. One slip must not cost minutes of measuring."""
+    for _ in range(_GRIPS):
+        if (handling := mover.make(state, move)) is not Handling.NOT_GRIPPED:
+            break
+    return handling
+
+
+def gone_astray(move: Move, seen: str) -> PersonNeededError:
+    """Makes the error for a disk that did not arrive. `seen` is what the camera made of it."""
+    problem = Message(
+        "The camera did not see disk {disk} arrive on {peg}.",
+        disk=move.disk,
+        peg=peg_name(move.target),
+    )
+    advice = Message("Stack the disks on A, and try again. If it recurs, check the puzzle's sizes.")
+    return PersonNeededError(sentences(problem, seen, advice))
+
+
 def shuffle(mover: JointMover, reader: BoardReader, tower: State) -> list[tuple[Image, State]]:
     """Spreads the tower out and stacks it again. Returns pictures of the positions on the way."""
     few = min(sum(map(len, tower)), _SHUFFLED_DISKS)
@@ -74,27 +93,11 @@ def shuffle(mover: JointMover, reader: BoardReader, tower: State) -> list[tuple[
 
 def _rearrange(mover: JointMover, reader: BoardReader, state: State, goal: State) -> State:
     for move in moves_of_small_disks(state, goal):
-        for _ in range(_GRIPS):  # One slip must not cost minutes of measuring.
-            if (handling := mover.make(state, move)) is not Handling.NOT_GRIPPED:
-                break
+        handling = make_patiently(mover, state, move)
         state = apply_move(state, move)
         reading = confirm(mover, reader, state)
         # The camera has yet to learn these disks, so it may be unsure. It must not disagree.
         unsure = handling is Handling.PLACED and reading.reason is Reason.CANNOT_TELL
         if reading.state != state and not unsure:
-            seen = "" if reading.state else remedies.what_to_ask(reading, move).message
-            raise PersonNeededError(
-                sentences(
-                    Message(
-                        "Disk {disk} did not arrive on {peg}.",
-                        disk=move.disk,
-                        peg=peg_name(move.target),
-                    ),
-                    seen and Message("The camera says that {seen}.", seen=seen),
-                    Message(
-                        "Nothing was saved. Check the sizes in the rig file, stack the disks on "
-                        "A, and try again."
-                    ),
-                )
-            )
+            raise gone_astray(move, "" if reading.state else reading.message)
     return state

@@ -1,6 +1,5 @@
 """The prompter that is the page. The control thread leaves questions here, and finds replies."""
 
-import re
 import secrets
 import threading
 from collections.abc import Callable, Mapping
@@ -19,9 +18,6 @@ from controller.vision.reading import Image
 from controller.web.setup_questions import Reply, answer_to, checked, described
 
 _NOTICES_KEPT = 8
-_COMMAND_ADVICE = re.compile(
-    r"(?:(?<=\. )|(?<=。)|, then |\uff0c然后)[^.。\n]*`hanoi [^`]*`[^.。\n]*[.。]"
-)
 
 
 @dataclass
@@ -107,17 +103,11 @@ class SetupPrompter:
     def is_abandoned(self) -> bool:
         return self._leaving or self._closed
 
-    @property
-    def is_awaiting(self) -> bool:
-        return self._sheet.awaiting
-
     def give_reason(self, text: str | None) -> None:
         """Says why the rig will not do, unless a set-up has just ended and said so itself."""
         with self._lock:
             is_news = text is not None and self._sheet.outcome is None
             said = in_every_language(sentences(Message("The station cannot play yet."), text or ""))
-            # On this screen the remedy is the Begin button, and never a command.
-            said = {code: _COMMAND_ADVICE.sub("", each).strip() for code, each in said.items()}
             self._sheet.notices = [{"text": said, "warns": True}] if is_news else []
 
     def open(self, look: Callable[[], Image | None], *, rehearsal: bool) -> None:

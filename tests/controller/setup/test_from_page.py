@@ -98,14 +98,14 @@ def test_a_real_station_is_begun_from_nothing_with_a_live_picture(tmp_path, monk
         control_thread(lambda desk: set_up_from_page(desk, rig_file, Stop())) as (desk, fit),
     ):
         desk.begin()
-        while until(lambda: desk.is_awaiting and desk.as_json())["stage"] < 2:
+        while until(lambda: (sheet := desk.as_json())["awaiting"] and sheet)["stage"] < 2:
             question = desk.as_json()["question"]
             options = dict(question.get("options", ()))
             text = "type" if "type" in options else next(iter(options), camera.url)
             assert desk.take(Reply(number=desk.as_json()["number"], text=text))
         assert until(desk.look).shape == (240, 320, 3)
         assert desk.take(Reply(number=desk.as_json()["number"], text="kit"))
-        assert until(lambda: desk.is_awaiting and desk.as_json())["still"]
+        assert until(lambda: (sheet := desk.as_json())["awaiting"] and sheet)["still"]
         assert desk.take(Reply(number=desk.as_json()["number"]))
         until(lambda: desk.as_json()["stage"] == 3 or fit.done())
         desk.leave()

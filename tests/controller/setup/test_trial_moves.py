@@ -25,5 +25,5 @@ def shuffled(mocker, slips):
 
 def test_a_missed_grip_is_tried_again_but_not_for_ever(mocker):
     assert shuffled(mocker, slips=2) == tower(2)
-    with pytest.raises(PersonNeededError, match="Disk 1 did not arrive"):
+    with pytest.raises(PersonNeededError, match="did not see disk 1 arrive"):
         shuffled(mocker, slips=3)

@@ -71,7 +71,7 @@ def test_a_reply_that_does_not_fit_leaves_the_question_open(question, content, s
     desk = asking(question)
     with pytest.raises(InputError, match=said):
         reply(desk, **content)
-    assert desk.is_awaiting
+    assert desk.as_json()["awaiting"]
     assert desk.answer() is None
 
 

@@ -1,4 +1,4 @@
-"""A loopback URL for doing what hands would: guiding the limp arm, moving disks, judging by eye."""
+"""Serves a loopback URL for doing what hands would: guiding the arm, moving disks, judging by eye."""
 
 import json
 import threading
@@ -22,7 +22,7 @@ _LARGEST_REQUEST_BYTES = 4096
 
 
 class Hands:
-    """Each public method is a route, and takes the keys of the request's JSON."""
+    """Acts as a person at the station. Each public method is a route, and takes the JSON's keys."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -46,7 +46,7 @@ class Hands:
         return {"state": self._world.truth_log.stacks()}
 
     def busy(self) -> object:
-        """With what `plug`, `middle`, `sweep`, `turn` or `fold` began."""
+        """Says whether what `plug`, `middle`, `sweep`, `turn` or `fold` began is still going on."""
         return {"busy": self._fitter.busy}
 
     def plug(self, servo: int | None = None) -> None:
@@ -114,7 +114,7 @@ class Hands:
         }
 
     def measure(self, servo: str) -> object:
-        """For `hanoi calibrate arm` on hobby servos."""
+        """Measures a hobby servo's position, as `hanoi calibrate arm` asks a person to."""
         robot = self._world.robot
         if not (isinstance(robot, MachineRobot) and isinstance(robot.machine, ServoMachine)):
             raise ValueError("this arm has no hobby servos")
@@ -155,6 +155,7 @@ def _within(name: str, value: float, low: float, high: float) -> float:
 
 
 def control_server(world: World, lock: threading.Lock) -> LoopbackServer:
+    """Returns the server of the control URL. It holds `lock` whenever it touches the world."""
     hands = Hands(world)
     routes: dict[str, Callable[..., object]] = {
         f"/{name}": getattr(hands, name) for name in vars(Hands) if not name.startswith("_")

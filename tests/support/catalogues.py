@@ -5,6 +5,7 @@
 """
 
 import sys
+from functools import cache
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
@@ -23,6 +24,7 @@ def _leaves(texts):
     return [texts] if isinstance(texts, str) else [t for v in texts.values() for t in _leaves(v)]
 
 
+@cache
 def source_texts():
     catalogue = Catalog()
     for package in ("calibration", "controller", "firmware_protocol"):

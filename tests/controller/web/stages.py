@@ -57,7 +57,7 @@ class FakeControls:
 
 
 class FakeStage:
-    """Notes the wishes it is sent, and shows whatever a test sets."""
+    """Notes the commands it is sent, and shows whatever a test sets."""
 
     def __init__(self, *, simulated=False):
         game = Game(number=1, shortest=7, moves_left=7, tally=(0, 0, 0))
@@ -69,7 +69,7 @@ class FakeStage:
         self.seen = None
         self.notices = []
         self.installed = {}
-        self.wishes = []
+        self.commands = []
         self.still = np.full((48, 64, 3), 90, np.uint8)
         self.pictures_made = 0
 
@@ -80,8 +80,8 @@ class FakeStage:
         news = self.status.news
         self.set(news=(*news, (len(news) + 1, Event(name, message, details))))
 
-    def send(self, wish):
-        self.wishes.append(wish.command if isinstance(wish, FromVisitor) else wish)
+    def send(self, command):
+        self.commands.append(command.command if isinstance(command, FromVisitor) else command)
 
     def picture(self):
         self.pictures_made += 1

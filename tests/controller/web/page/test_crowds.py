@@ -56,7 +56,7 @@ def test_anothers_game_can_only_be_watched_queued_for_and_stopped():
         for button in ("join", "open-jaws"):
             http.post("play/press", json={"button": button}).raise_for_status()
         http.post("stop")
-    assert stage.wishes == [VisitorButton.JOIN, VisitorButton.OPEN_JAWS]
+    assert stage.commands == [VisitorButton.JOIN, VisitorButton.OPEN_JAWS]
     assert (stage.controls.deeds, stage.stop.pressed) == ([], True)
 
 

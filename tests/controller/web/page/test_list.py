@@ -61,7 +61,7 @@ def test_a_list_that_cannot_be_played_begins_no_game():
         assert "250 moves at most" in refusal("ab ba\n" * 126)
         stage.set(phase=Phase.STOPPED)
         assert "just now" in refusal("A to C")
-    assert stage.wishes == []
+    assert stage.commands == []
 
 
 def test_esc_says_that_it_stopped_the_arm_and_the_demo_clears_it_in_one_press(visit):
@@ -74,7 +74,7 @@ def test_esc_says_that_it_stopped_the_arm_and_the_demo_clears_it_in_one_press(vi
     assert stage.stop.pressed
     with page.expect_response("**/operator/press"):
         page.get_by_role("button", name="Clear the stop").click()
-    assert stage.wishes == [OperatorButton.CLEAR_STOP]
+    assert stage.commands == [OperatorButton.CLEAR_STOP]
 
     PinFile().set("2468")
     locked = visit(view="play", stage=stage, gate=Gate(PinFile()))

@@ -120,7 +120,7 @@ def test_the_screen_a_key_and_a_gamepad_wake_the_arm_only_while_it_waits(view, s
     with page.expect_response("**/api/stop"):
         page.keyboard.press("Space")
     expect(button).to_be_hidden()
-    assert stage.wishes == [VisitorButton.WAKE] * 3
+    assert stage.commands == [VisitorButton.WAKE] * 3
 
 
 def test_narration_is_spoken_only_when_switched_on_and_by_a_local_voice(view, stage):

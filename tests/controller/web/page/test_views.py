@@ -76,7 +76,7 @@ def test_the_audience_follows_a_game_and_its_troubles(visit):
     page.wait_for_function("() => window.bells === 7")
     assert stage.stop.pressed
     press(page, "Open the jaws")
-    arrives(page, stage.wishes, VisitorButton.OPEN_JAWS)
+    arrives(page, stage.commands, VisitorButton.OPEN_JAWS)
 
     stage.stop.clear()
     expect(page.locator(".rod:visible")).to_have_count(3)
@@ -99,21 +99,21 @@ def test_a_visitor_plays_by_touch_keyboard_and_drag(visit):
     expect(page.locator(".mischief")).to_be_hidden()
     press(page, "One way")
     press(page, "Steer the arm")
-    arrives(page, stage.wishes, Begin(Mode.TAP, Rules.CYCLIC, fresh_tower=True))
+    arrives(page, stage.commands, Begin(Mode.TAP, Rules.CYCLIC, fresh_tower=True))
 
     stage.set(phase=Phase.CHOOSING, mode=Mode.TAP)
     says(page, "Your move")
     assert page.evaluate("() => view.scrollWidth <= view.clientWidth")
     for peg in "AC":
         page.get_by_role("button", name=f"Peg {peg}").tap()
-    arrives(page, stage.wishes, Tap(0, 2))
+    arrives(page, stage.commands, Tap(0, 2))
     stage.tell("illegal", cause="route", **{"from": "A", "to": "C"})
     says(page, "These rules forbid A to C")
     for peg in "AB":
         page.get_by_role("button", name=f"Peg {peg}").press("Enter")
-    arrives(page, stage.wishes, Tap(0, 1))
+    arrives(page, stage.commands, Tap(0, 1))
     drag(page, "A", "B")
-    arrives(page, stage.wishes, Tap(0, 1))
+    arrives(page, stage.commands, Tap(0, 1))
 
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
     stage.tell("hint")
@@ -121,7 +121,7 @@ def test_a_visitor_plays_by_touch_keyboard_and_drag(visit):
     says(page, "Try disk 1 from A to B")
     for name in ("hint", "undo", "finish"):
         press(page, name)
-        arrives(page, stage.wishes, VisitorButton(name))
+        arrives(page, stage.commands, VisitorButton(name))
     stage.set(phase=Phase.SOLVED, hint=None, game=replace(stage.status.game, moves=9))
     says(page, "Solved in 9 moves!The shortest way takes 7 moves.")
 
@@ -131,7 +131,7 @@ def test_a_visitor_plays_by_touch_keyboard_and_drag(visit):
     drag(page, "A", "C")
     arrives(page, stage.controls.deeds, (0, 2))
     press(page, "my hands are clear")
-    arrives(page, stage.wishes, VisitorButton.DONE)
+    arrives(page, stage.commands, VisitorButton.DONE)
     stage.set(phase=Phase.PLAYING)
     says(page, "Hands off")
     press(page, "Drop a disk")
@@ -154,12 +154,12 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
     stage.set(phase=Phase.NEEDS_HELP, help=DROPPED)
     expect(page.locator(".fix .board").last).to_have_attribute("data-state", "3/1/2")
     press(page, "Play without that disk")
-    arrives(page, stage.wishes, OperatorButton.DO_WITHOUT)
+    arrives(page, stage.commands, OperatorButton.DO_WITHOUT)
     press(page, "Pause")
-    arrives(page, stage.wishes, OperatorButton.PAUSE)
+    arrives(page, stage.commands, OperatorButton.PAUSE)
     expect(page.get_by_role("button", name="End the visitor's game")).to_have_count(0)
     stage.set(phase=Phase.PAUSED, pausing=True, help=None, mode=Mode.TAP)
-    for name, wish in [
+    for name, command in [
         ("End the visitor's game", OperatorButton.END_GAME),
         ("One move", OperatorButton.STEP),
         ("Park", OperatorButton.PARK),
@@ -168,10 +168,10 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
         ("Yes", Adjust(hands_on_allowed=True)),
     ]:
         press(page, name)
-        arrives(page, stage.wishes, wish)
+        arrives(page, stage.commands, command)
     press(page, "STOP")
     press(page, "Clear the stop")
-    arrives(page, stage.wishes, OperatorButton.CLEAR_STOP)
+    arrives(page, stage.commands, OperatorButton.CLEAR_STOP)
 
     expect(page.locator(".care h3")).to_have_text("Maintenance")
     press(page, "Check the station")

@@ -173,6 +173,14 @@ class Tabletop:
         ]
 
 
+def cylinder_mm(
+    at_mm: Vector | Sequence[float], radius_mm: float, bottom_mm: float, top_mm: float
+) -> Vector:
+    """Return points round both ends of an upright cylinder."""
+    ring_mm = np.add(at_mm, radius_mm * _CIRCLE)
+    return np.vstack([np.insert(ring_mm, 2, z_mm, axis=1) for z_mm in (bottom_mm, top_mm)])
+
+
 def _distance_mm(points_mm: Vector, cylinders: Sequence[Sequence[float]]) -> Vector:
     """To the nearest of some upright cylinders, each given as x, y, radius and top."""
     if not cylinders:

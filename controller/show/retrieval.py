@@ -21,6 +21,7 @@ from controller.vision.bump_detection import BumpDetector
 from controller.vision.loose_disks.camera_fit import FittedCamera, fit_camera, markers_in
 from controller.vision.loose_disks.finder import find_disk
 from controller.vision.loose_disks.obstacles import find_obstacles
+from controller.vision.loose_disks.stack_check import shows_stacks
 
 _MOST_TRIES = 5
 _MOST_LOOKS = 4
@@ -86,6 +87,17 @@ class Retrieval:
             return False
         from_axis_mm = min(math.dist(disk.centre_mm[:2], at) for at in camera.arm_frame.places_mm)
         return from_axis_mm - disk.error_mm > camera.puzzle.diameter_mm(number) / 2
+
+    def lies_beside(self, sight: Sight, stacks: State, number: int) -> bool:
+        """Says whether the picture shows those stacks, and that disk loose among them."""
+        try:
+            camera = self._compute(self._fit_camera)
+            if self._find(sight, stacks, number, camera) is None:
+                return False
+        except NoGripError:
+            return False
+        colours_in, tabletop = self._reader.board.disk_colours, camera.tabletop(stacks)
+        return self._compute(lambda: shows_stacks(colours_in(sight.frame), camera, tabletop))
 
     def fetch(self, sight: Sight, stacks: State, number: int) -> LooseDisk:
         """Takes one step towards putting that disk back, or raises `NoGripError` without moving."""

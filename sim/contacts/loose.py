@@ -133,9 +133,9 @@ def _on_ground(
     board: Board, disk: Disk, place_mm: Array, tilt_rad: float, downhill_rad: float
 ) -> Pose:
     pose = placed((*place_mm, 0), 0, tilt_rad, downhill_rad)
-    up_mm = (disk.diameter_mm * math.sin(tilt_rad) + disk.thickness_mm * math.cos(tilt_rad)) / 2
-    # A disk that is partly on the board lies at the board's height.
-    pose[2, 3] = up_mm + board.top_mm * board.covers(applied(pose, disk.skin_mm)).max()
+    # It comes down until some part of it meets the board or the table.
+    skin_mm = applied(pose, disk.skin_mm)
+    pose[2, 3] = (board.top_mm * board.covers(skin_mm) - skin_mm[:, 2]).max()
     return pose
 
 

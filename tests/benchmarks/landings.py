@@ -1,6 +1,7 @@
 """Records where dropped disks come to rest in MuJoCo. The simple world draws from this record.
 
-python -m tests.benchmarks.landings [--seeds 1 2 3 4] [--trials 25] > sim/contacts/landings.json
+python -m tests.benchmarks.landings --no-fence > sim/contacts/landings.json
+python -m tests.benchmarks.landings --seeds 1 2 --trials 50 > sim/contacts/landings_fenced.json
 
 Each row has how far the disk went on in the direction of the move and how far it went aside, away
 from the arm, both in millimetres, and then its tilt in degrees.
@@ -10,6 +11,7 @@ import argparse
 import json
 import math
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,7 @@ import numpy as np
 from controller.motion.pace import Pace
 from controller.simulation.station import calibrated_rig, station_in
 from controller.station.arm_families import connect_mover
+from sim.boards import DESIGNS
 from sim.faults.schedule import Schedule, strike_as_scheduled
 from sim.world import World
 from tests.support.games import scenario
@@ -53,10 +56,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3, 4])
     parser.add_argument("--trials", type=int, default=25)
+    parser.add_argument("--no-fence", action="store_true")
     options, rows = parser.parse_args(), []
+    design = replace(DESIGNS["kit"], fence_mm=0) if options.no_fence else DESIGNS["kit"]
     for seed in options.seeds:
         with tempfile.TemporaryDirectory() as folder:
-            plan = scenario(seed, 5)
+            plan = scenario(seed, 5, design=design)
             rig_file = calibrated_rig(plan, Path(folder) / "rig.toml")
             rows += [landing(plan.setup, rig_file, number) for number in range(options.trials)]
     print(json.dumps(rows))

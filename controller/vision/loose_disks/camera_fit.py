@@ -21,6 +21,7 @@ from calibration.rig.schema import Puzzle
 from calibration.so101.markers import BOARD_FRONT_MARGIN_MM, BOARD_MARGIN_MM, drawn_pegs_mm
 from controller.motion.tabletop import ArmFrame, Tabletop
 from controller.puzzle import State
+from controller.vision.geometry import Mask
 from controller.vision.reading import Image
 
 # Where each unknown lies in the vector.
@@ -86,6 +87,14 @@ class FittedCamera(_Lens):
 
     def tabletop(self, stacks: State) -> Tabletop:
         return Tabletop(self.puzzle, self.arm_frame.places_mm, stacks, self.outline_mm)
+
+    def silhouette(self, *shapes_mm: Vector) -> Mask:
+        """Return the pixels that some convex shapes cover. Each is given by points on its edges."""
+        drawn = np.zeros(self.size_px[::-1], np.uint8)
+        for points_mm in shapes_mm:
+            points_px = self.project(points_mm).round().astype(np.int32)
+            cv2.fillConvexPoly(drawn, cv2.convexHull(points_px), 1)
+        return drawn.view(bool)
 
     def covariance_mm2(self, point_mm: Vector) -> Vector:
         """Return how uncertain this fit leaves the x and y at which the arm finds a point."""

@@ -33,6 +33,7 @@ _TILTED_COST, _PERCHED_COST = 3.0, 2.0
 """A disk is taken to lie flat on the ground unless another account fits better by this much."""
 _RIVAL_WITHIN = 2.0
 _MOST_PATCHES = 3
+_TOUCHING_MM = 2.0
 
 
 @dataclass(frozen=True)
@@ -255,7 +256,7 @@ def _impossibility(disk: LooseDisk, ground_mm: float | None, tabletop: Tabletop)
     from_pegs_mm = float(tabletop.from_pegs_mm(body_mm).min())
     wrongs_mm = [-from_pegs_mm, -float(tabletop.from_stacks_mm(body_mm, -slack_mm).min())]
     if ground_mm is not None:
-        lowest_mm = edges_mm[edges_mm[:, 2].argmin()] if disk.tilt_deg else disk.centre_mm
+        lowest_mm = edges_mm[edges_mm[:, 2] < ground_mm + _TOUCHING_MM]
         wrongs_mm.append(_wrong_ground_mm(lowest_mm, ground_mm, tabletop))
         if not disk.is_level and disk.tilt_deg < 80:  # It must be leaning on something.
             upper_mm = body_mm[
@@ -267,9 +268,12 @@ def _impossibility(disk: LooseDisk, ground_mm: float | None, tabletop: Tabletop)
     return sum((max(wrong_mm, 0) / 1.5) ** 2 for wrong_mm in wrongs_mm)
 
 
-def _wrong_ground_mm(point_mm: Vector, ground_mm: float, tabletop: Tabletop) -> float:
-    """How far a point is from anywhere that the ground may have this height."""
-    past_edge_mm = float(tabletop.past_edge_mm(point_mm))
+def _wrong_ground_mm(lowest_mm: Vector, ground_mm: float, tabletop: Tabletop) -> float:
+    """How far a disk with these lowest points is from anywhere that it could rest at this height.
+
+    It rests on the board if any of them is over the board, and on the table only if none is.
+    """
+    past_edge_mm = float(tabletop.past_edge_mm(lowest_mm).min())
     if ground_mm:
         return -past_edge_mm
     return 0.0 if tabletop.outline_mm is None else past_edge_mm
@@ -277,8 +281,5 @@ def _wrong_ground_mm(point_mm: Vector, ground_mm: float, tabletop: Tabletop) -> 
 
 def _fill(disk: LooseDisk, patch: Mask, covers: Mask, camera: FittedCamera) -> float:
     """The share of the disk's outline that has its colour, leaving out what may be covered."""
-    shape = np.zeros(patch.shape, np.uint8)
-    edges_px = camera.project(disk.edges_mm(camera.puzzle)).round().astype(np.int32)
-    cv2.fillConvexPoly(shape, cv2.convexHull(edges_px), 1)
-    shown = (shape > 0) & (patch | ~covers)
+    shown = camera.silhouette(disk.edges_mm(camera.puzzle)) & (patch | ~covers)
     return float(patch[shown].sum() / max(shown.sum(), 1))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from calibration.geometry import Vector
-from controller.motion.tabletop import LooseDisk, Tabletop
+from controller.motion.tabletop import LooseDisk, Tabletop, cylinder_mm
 from controller.vision.geometry import Mask
 from controller.vision.loose_disks.camera_fit import FittedCamera
 from controller.vision.reading import Image
@@ -25,7 +25,6 @@ _MOST_TINT = 0.22
 """Nor does it change any colour's share of the light by more than this, as a logarithm."""
 _DARK_LEVEL = 12.0
 """This is added to each level, so that the noise in black places counts for little."""
-_RIM_RAD = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 
 
 def find_obstacles(
@@ -48,10 +47,13 @@ def find_obstacles(
     in_view = ((grid_px >= 0) & (grid_px < camera.size_px)).all(axis=1)
     columns, rows = grid_px[in_view].T
 
-    known = disks_when_taught.astype(np.uint8)
-    for points_mm in [*_stacks_mm(tabletop), *([disk.edges_mm(tabletop.puzzle)] if disk else [])]:
-        outline_px = cv2.convexHull(camera.project(points_mm).round().astype(np.int32))
-        cv2.fillConvexPoly(known, outline_px, 1)
+    puzzle = tabletop.puzzle
+    shapes_mm = [
+        cylinder_mm(at_mm, radius_mm + puzzle.clearance_mm, 0, top_mm)
+        for *at_mm, radius_mm, top_mm in tabletop.seated_mm
+    ]
+    shapes_mm += [disk.edges_mm(puzzle)] if disk else []
+    known = (disks_when_taught | camera.silhouette(*shapes_mm)).astype(np.uint8)
     known = np.asarray(cv2.dilate(known, _square(2 * _MARGIN_MM * px_per_mm)), np.uint8)
     unknown = (_changed(frame, taught, rows, columns) & (known == 0)).astype(np.uint8)
     solid = cv2.morphologyEx(unknown, cv2.MORPH_OPEN, _square(_SMALLEST_MM * px_per_mm))
@@ -66,21 +68,6 @@ def _changed(frame: Image, taught: Image, rows: Vector, columns: Vector) -> Mask
     light = change.mean(axis=2)
     tint = np.abs(change - light[..., None]).max(axis=2)
     return np.asarray((np.abs(light) > np.log(_DEEPEST_SHADOW)) | (tint > _MOST_TINT))
-
-
-def _stacks_mm(tabletop: Tabletop) -> list[Vector]:
-    """Return points round each seated disk, wherever its hole lets it lie."""
-    puzzle, ring = tabletop.puzzle, np.column_stack([np.cos(_RIM_RAD), np.sin(_RIM_RAD)])
-    return [
-        np.array(
-            [
-                (*at_mm, z_mm)
-                for at_mm in (x_mm, y_mm) + ring * (radius_mm + puzzle.clearance_mm)
-                for z_mm in (top_mm - puzzle.disk_thickness_mm, top_mm)
-            ]
-        )
-        for x_mm, y_mm, radius_mm, top_mm in tabletop.seated_mm
-    ]
 
 
 def _square(side_px: float) -> Image:

@@ -128,6 +128,11 @@ class Tabletop:
         merits = np.minimum(room_mm, inside_mm) * ~self.is_obstructed(grid_mm, radius_mm)
         return np.asarray(grid_mm[np.argsort(-merits)[: min((merits > 4).sum(), 12)], :2])
 
+    def may_be_threaded(self, disk: LooseDisk) -> bool:
+        """Say whether a level disk is so near a peg's axis that the peg may be in its hole."""
+        from_axis_mm = min(math.dist(disk.centre_mm[:2], at) for at in self.places_mm)
+        return from_axis_mm - disk.error_mm <= self.puzzle.diameter_mm(disk.number) / 2
+
     def is_obstructed(self, centres_mm: Vector, radius_mm: float) -> NDArray[np.bool_]:
         """Say whether a tool at work on a disk at each of those places could strike an obstacle."""
         apart_mm = np.linalg.norm(centres_mm[..., None, :2] - self.obstacles_mm, axis=-1)

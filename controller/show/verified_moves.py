@@ -1,7 +1,7 @@
 """Makes moves that the camera verifies, and gets back to a legal position when it does not."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
@@ -95,10 +95,10 @@ class Player:
             sight = self._observer.look(expected if was_clear else None)
             if sight is None:
                 self._forget_attempt()
+            elif corrected := self._read_with_loose_disk(sight):
+                self._put_right(corrected)
             elif (state := sight.reading.state) is None:
                 self._put_right(sight)
-            elif corrected := self._with_disk_beside_peg(sight, state):
-                self._put_right(corrected)
             else:
                 self._arm_is_clear = True
                 self._settle(sight, state)
@@ -136,25 +136,14 @@ class Player:
         if self._retrieval:
             self._retrieval.start_afresh()
 
-    def _with_disk_beside_peg(self, sight: Sight, state: State) -> Sight | None:
-        """After a mishap, a disk that has fallen against a peg can pass for one that is on it."""
-        attempt = self._attempt
-        if not (attempt and self._retrieval):
+    def _read_with_loose_disk(self, sight: Sight) -> Sight | None:
+        """Gives a better reading, if the last move went wrong and its disk has misled the reader."""
+        attempt, state = self._attempt, sight.reading.state
+        if not (attempt and self._retrieval) or (state is None and self._mover.holds_disk):
             return None
         if attempt.handling is Handling.PLACED and state == moved(attempt.before, attempt.move):
             return None
-        disk = attempt.move.disk
-        others = tuple(stack[:-1] if stack[-1:] == (disk,) else stack for stack in state)
-        if others == state or not self._retrieval.lies_off_the_pegs(sight, others, disk):
-            return None
-        reading = replace(
-            sight.reading,
-            reason=Reason.MISSING_DISK,
-            stacks=others,
-            loose_disks=(disk,),
-            certain=False,
-        )
-        return replace(sight, reading=reading)
+        return self._retrieval.survey.read_with_loose_disk(sight, attempt.before, attempt.move.disk)
 
     def _forget_attempt(self) -> None:
         """Wherever its disk turns up after this, a person may have put it there."""
@@ -290,7 +279,7 @@ class Player:
                 self._remedies += 1
                 retrieval.lay_down(sight, stacks, disk)
             case DoWithout(state, disks) if in_the_way := [
-                disk for disk in disks if retrieval.is_in_the_way(sight, state, disk)
+                disk for disk in disks if retrieval.survey.is_in_the_way(sight, state, disk)
             ]:
                 self._give_up(remedies.about_a_disk_in_the_way(sight.reading, in_the_way[0]), sight)
             case _:

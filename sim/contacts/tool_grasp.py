@@ -38,6 +38,6 @@ def face_holds(tool: Cup | Magnet, pose: Pose, disk: Disk, hole_mm: float) -> bo
         return False
     out_mm = math.dist(pose[:2, 3], disk.centre_mm[:2])
     outer_mm = min(out_mm + tool.diameter_mm / 2, disk.diameter_mm / 2)
-    inner_mm = max(out_mm - tool.diameter_mm / 2, hole_mm / 2)
+    inner_mm = max(out_mm - tool.diameter_mm / 2, (hole_mm or -disk.diameter_mm) / 2)
     needed_mm = tool.diameter_mm * (1 if is_cup else _MAGNET_SHARE_ON_FACE)
     return outer_mm - inner_mm > needed_mm - 1e-6 and pose[2, 2] > math.cos(_MOST_TILT_RAD)

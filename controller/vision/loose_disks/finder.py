@@ -188,6 +188,9 @@ def _accounts(
         perched = flat(top_mm)
         if math.dist(perched.start, (x_mm, y_mm)) < seated_radius_mm + puzzle.clearance_mm:
             yield replace(perched, cost=_PERCHED_COST)
+            for downhill_deg in range(0, 360, 120):  # It may lean on the peg or on a higher disk.
+                propped = leaning(top_mm, 50, downhill_deg)
+                yield replace(propped, cost=_TILTED_COST + _PERCHED_COST, ground_mm=None)
     yield from _accounts_on_tips(number, middle_px, camera, tabletop)
 
 

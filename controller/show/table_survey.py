@@ -1,0 +1,157 @@
+"""Answers questions about loose disks from the camera's pictures. It never moves the arm."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from controller.control.board_reader import BoardReader, Sight
+from controller.control.retriever import Retriever
+from controller.motion.tabletop import Hindrance, LooseDisk, NoGripError, Tabletop
+from controller.puzzle import State
+from controller.vision.bump_detection import BumpDetector
+from controller.vision.loose_disks.camera_fit import FittedCamera, fit_camera, markers_in
+from controller.vision.loose_disks.finder import find_disk
+from controller.vision.loose_disks.obstacles import find_obstacles
+from controller.vision.loose_disks.stack_check import shows_stacks
+from controller.vision.reading import Reading, Reason
+
+_MOST_LOOKS = 4
+_BETWEEN_LOOKS_S = 0.5
+_SAME_PLACE_MM = 2.0
+_BESIDE_A_STACK_MM = 15.0
+"""The room that an open finger needs."""
+
+_Result = TypeVar("_Result")
+
+
+class TableSurvey:
+    """Each method raises `NoGripError` if the picture cannot be tied to the arm, unless it says not."""
+
+    def __init__(self, retriever: Retriever, reader: BoardReader) -> None:
+        self._retriever = retriever
+        self._reader = reader
+
+    def camera(self) -> FittedCamera:
+        """Fits a camera to the pegs as the arm knows them now."""
+        taught, arm_frame, puzzle = self._taught, self._retriever.arm_frame, self._retriever.puzzle
+        size_px = taught.picture.shape[1], taught.picture.shape[0]
+        return self.compute(
+            lambda: fit_camera(
+                arm_frame, puzzle, taught.pegs_px, markers_in(taught.picture, puzzle), size_px
+            )
+        )
+
+    def find(
+        self, sight: Sight, stacks: State, number: int, camera: FittedCamera
+    ) -> LooseDisk | None:
+        """Gives where that disk lies among those stacks, or None if it does not show."""
+        self._check_fit_holds(sight, camera)
+        colours_in, tabletop = self._reader.board.disk_colours, camera.tabletop(stacks)
+        return self.compute(lambda: find_disk(number, colours_in(sight.frame), camera, tabletop))
+
+    def find_at_rest(
+        self, sight: Sight, stacks: State, number: int, camera: FittedCamera
+    ) -> tuple[LooseDisk, Sight]:
+        """Looks until two pictures agree on the disk's place, since it may still be rolling."""
+        earlier = self.find(sight, stacks, number, camera)
+        for _ in range(_MOST_LOOKS):
+            self._reader.loop.wait(_BETWEEN_LOOKS_S)
+            sight = self._reader.glance()
+            disk = self.find(sight, stacks, number, camera)
+            if not (disk or earlier):
+                raise NoGripError(Hindrance.OUT_OF_SIGHT)
+            if disk and earlier and math.dist(disk.centre_mm, earlier.centre_mm) < _SAME_PLACE_MM:
+                return disk, sight
+            earlier = disk
+        raise NoGripError(Hindrance.UNCLEAR)
+
+    def tabletop(
+        self, sight: Sight, stacks: State, disk: LooseDisk | None, camera: FittedCamera
+    ) -> Tabletop:
+        """Gives what stands on the table, with whatever has appeared there besides that disk."""
+        self._check_fit_holds(sight, camera)
+        tabletop, taught = camera.tabletop(stacks), self._taught.picture
+
+        def search() -> Tabletop:
+            disks_then = self._reader.board.disk_colours(taught).any(axis=0)
+            found_mm = find_obstacles(sight.frame, taught, disks_then, disk, camera, tabletop)
+            return replace(tabletop, obstacles_mm=found_mm)
+
+        return self.compute(search)
+
+    def is_in_the_way(self, sight: Sight, stacks: State, number: int) -> bool:
+        """Says whether a loose disk is seen where the tool, at work on a peg, could strike it."""
+        camera = self.camera()
+        if (disk := self.find(sight, stacks, number, camera)) is None:
+            return False
+        edges_mm = disk.edges_mm(camera.puzzle)
+        reach_mm = camera.puzzle.disk_diameters_mm[-1] / 2 + _BESIDE_A_STACK_MM
+        return bool(camera.tabletop(stacks).from_pegs_mm(edges_mm).min() < reach_mm)
+
+    def read_with_loose_disk(self, sight: Sight, before: State, number: int) -> Sight | None:
+        """Reads a picture again after a mishap, knowing which disk may have come loose.
+
+        A fallen disk misleads the reader in two ways. Against a peg it can pass for a seated one,
+        and in front of a stack it makes the reader refuse the board. This gives None, and does
+        not raise, unless it finds that one of these has happened.
+        """
+        reading = sight.reading
+        named = reading.unless_hidden or reading
+        others = tuple(
+            stack[:-1] if stack[-1:] == (number,) else stack for stack in reading.state or before
+        )
+        with suppress(NoGripError):
+            if reading.state:
+                is_loose = others != reading.state and self._is_off_pegs(sight, others, number)
+            else:
+                is_refused = not named.certain and named.stacks != others
+                is_loose = is_refused and self._is_among(sight, others, number)
+            if is_loose:
+                loose = Reading(Reason.MISSING_DISK, reading.message, others, (number,))
+                return replace(sight, reading=loose)
+        return None
+
+    def compute(self, job: Callable[[], _Result]) -> _Result:
+        """Runs a job off the control thread, which must go on checking the stop."""
+
+        def outcome() -> _Result | NoGripError:
+            try:
+                return job()
+            except NoGripError as error:
+                return error
+
+        future = self._reader.worker(outcome)
+        self._reader.loop.wait_until(future.done)
+        if isinstance(result := future.result(), NoGripError):
+            raise result
+        return result
+
+    def _is_off_pegs(self, sight: Sight, stacks: State, number: int) -> bool:
+        """Says whether a disk is seen lying too far from every peg to have one through its hole."""
+        camera = self.camera()
+        disk = self.find(sight, stacks, number, camera)
+        return bool(disk and disk.is_level and not camera.tabletop(stacks).may_be_threaded(disk))
+
+    def _is_among(self, sight: Sight, stacks: State, number: int) -> bool:
+        """Says whether the picture shows those stacks, and that disk on none of them."""
+        camera = self.camera()
+        if (disk := self.find(sight, stacks, number, camera)) is None:
+            return False
+        colours_in, tabletop = self._reader.board.disk_colours, camera.tabletop(stacks)
+        if disk.is_level and disk.on_tip is None and tabletop.may_be_threaded(disk):
+            return False
+        return self.compute(lambda: shows_stacks(colours_in(sight.frame), camera, tabletop))
+
+    @property
+    def _taught(self) -> BumpDetector:
+        """The bump detector has the latest picture in which the arm knew where the pegs were."""
+        if self._reader.bump_detector is None:
+            raise NoGripError(Hindrance.UNCLEAR)
+        return self._reader.bump_detector
+
+    @staticmethod
+    def _check_fit_holds(sight: Sight, camera: FittedCamera) -> None:
+        if sight.frame.shape[1::-1] != camera.size_px or sight.moved_mm:
+            raise NoGripError(Hindrance.UNCLEAR)

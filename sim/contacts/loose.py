@@ -26,11 +26,10 @@ _SLIDES_OFF_SHARE = 0.35
 
 
 @cache
-def _landings() -> list[list[float]]:
+def _landings(*, fenced: bool) -> list[list[float]]:
     """How far disks went on and aside in MuJoCo, in millimetres, and their tilt in degrees."""
-    rows: list[list[float]] = json.loads(
-        files("sim.contacts").joinpath("landings.json").read_text()
-    )
+    name = "landings_fenced.json" if fenced else "landings.json"
+    rows: list[list[float]] = json.loads(files("sim.contacts").joinpath(name).read_text())
     return rows
 
 
@@ -38,7 +37,8 @@ def dropped(
     board: Board, disk: Disk, heading_rad: float, seated: Sequence[Disk], rng: np.random.Generator
 ) -> Pose:
     """Return where a disk that falls from above the tips comes to rest, as one did in MuJoCo."""
-    on_mm, aside_mm, tilt_deg = _landings()[rng.integers(len(_landings()))]
+    landings = _landings(fenced=board.design.fence_mm > 0)
+    on_mm, aside_mm, tilt_deg = landings[rng.integers(len(landings))]
     from_mm, heading = complex(*disk.centre_mm[:2]), np.exp(1j * heading_rad)
     outwards = 1j * math.copysign(1, (from_mm / heading).imag)
     place = from_mm + heading * (on_mm + outwards * aside_mm)

@@ -1,5 +1,6 @@
 """An arm together with the disks that it can touch: what the world steps."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol, TypeAlias
@@ -8,6 +9,7 @@ import numpy as np
 
 from sim.boards import Board
 from sim.contacts.interface import Disks
+from sim.contacts.machine_links import standing_on_table
 from sim.contacts.tooled import ToolContacts, Touching
 from sim.devices.device import Emulator, Machine, Stance
 from sim.scene import Block, Pose
@@ -15,6 +17,9 @@ from sim.transforms import Array
 
 Figure: TypeAlias = Callable[[], tuple[Block, ...]]
 """The arm as it stood at one moment. Its shapes are worked out only if somebody looks."""
+
+_LINKS_CHECKED_EVERY_MM = 4.0
+"""Of the tool's travel. No link moves much further than the tool, and none is this thin."""
 
 
 class Robot(Protocol):
@@ -56,6 +61,9 @@ class MachineRobot:
         self.contacts = ToolContacts(board, machine.tool, machine.give_mm, rng)
         self._stance = machine.stance
         self._touching = self.contacts.step(self._stance)
+        self._standing = standing_on_table(machine.blocks(self._stance))
+        self._link_strikes: frozenset[str] = frozenset()
+        self._links_checked_at_mm = np.full(3, np.inf)
 
     @property
     def joints(self) -> Array:
@@ -78,7 +86,10 @@ class MachineRobot:
             self._stance, self._touching = stance, self.contacts.step(stance)
             if self._touching.forced_mm is not None:
                 self.machine.obstruct(self._touching.forced_mm)
-        return self._touching.strikes
+            if math.dist(stance.tool[:3, 3], self._links_checked_at_mm) > _LINKS_CHECKED_EVERY_MM:
+                blocks, self._links_checked_at_mm = self.machine.blocks(stance), stance.tool[:3, 3]
+                self._link_strikes = self.contacts.struck_by_links(blocks, self._standing)
+        return self._touching.strikes | self._link_strikes
 
     def carry_to_rest(self) -> None:
         self.machine.carry_to_rest()

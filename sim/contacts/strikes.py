@@ -153,8 +153,11 @@ class FixedThings:
 
     def struck_by_arm(self, frames: Array, disks: Collection[Disk]) -> set[str]:
         """Return what the upper arm, the forearm and the wrist are pressing into."""
-        board, strikes = self._board, set()
-        are_low = _undersides_mm(frames) <= board.tip_mm + _LODGED_ABOVE_TIP_MM
+        board, strikes = self._board, set[str]()
+        highest_mm = board.tip_mm + _LODGED_ABOVE_TIP_MM
+        if _ARM_CORNERS_MM.dot(frames[UPPER_ARM:HAND, 2].ravel()).min() > highest_mm:
+            return strikes
+        are_low = _undersides_mm(frames) <= highest_mm
         for part in compress(_SWINGING_PARTS, are_low):
             link = frames[part.link]
             corners_mm = applied(

@@ -5,18 +5,19 @@ take it up, and beyond that a blow.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from sim.boards import Board
-from sim.contacts import landing, loose, tool_grasp
+from sim.contacts import landing, loose, machine_links, tool_grasp
 from sim.contacts.disk import EDGE_MM, Disk
 from sim.contacts.ruled import RuledDisks
 from sim.contacts.strikes import struck_side
 from sim.contacts.tool_shape import Solid, ToolShape
 from sim.devices.device import Jaws, Stance, Tool
-from sim.scene import Pose
+from sim.scene import Block, Pose
 from sim.transforms import Array, applied, inverse
 
 _GRIP_GIVE_MM = 2.0
@@ -88,6 +89,11 @@ class ToolContacts(RuledDisks):
         self._lowest_mm = lowest_mm
         strikes = frozenset(self._strikes)
         return Touching(self._pushed(stance.tool), self._gap_mm, strikes, self._forced_mm())
+
+    def struck_by_links(self, blocks: Sequence[Block], standing: Array) -> frozenset[str]:
+        """Return what the rest of the machine is pressing into."""
+        lying = [disk for disk in self._disks.values() if not self._is_carried(disk)]
+        return frozenset(machine_links.struck_by_links(blocks, standing, self._board, lying))
 
     def _has_opened(self, stance: Stance, diameter_mm: float) -> bool:
         if isinstance(self._tool, Jaws):

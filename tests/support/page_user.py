@@ -48,7 +48,7 @@ class PageUser(Maker):
         self._starts_again = self.good_rig is not None
         PinFile().set(_PIN)
 
-    def set_up(self, until_stage=7):
+    def set_up(self, until_stage=7, leaves_at=lambda place: True):
         """Returns the outcome, or None on reaching that stage."""
         with self._running:
             self._restart()
@@ -70,7 +70,7 @@ class PageUser(Maker):
                 if 0 < stage < max((stage for stage, *_ in self.interrupted), default=0):
                     self.asked_again.append(question["text"]["en"])
                 self._say(place, question.get("text", {}).get("en", "")[:60])
-                if place in self.interrupted:
+                if place in self.interrupted or not leaves_at(place):
                     self._reply(question)
                 else:
                     self.interrupted.append(place)

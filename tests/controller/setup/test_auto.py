@@ -8,7 +8,7 @@ import pytest
 
 from calibration.errors import RigError
 from calibration.rig.file import RigFile
-from controller.simulation.station import calibrated_rig
+from controller.simulation import station
 from sim.boards import DESIGNS
 from sim.transforms import placed
 from tests.support.commands import hanoi
@@ -87,7 +87,7 @@ def test_a_bumped_board_and_camera_are_put_right_before_the_next_move(calibrated
 def test_without_markers_a_bump_is_left_to_a_person(tmp_path):
     unmarked = replace(DESIGNS["kit"], markers=False)
     plan = scenario(seed=2, start=TWO_TO_GO, design=unmarked, attendant=True)
-    game = Game(plan, calibrated_rig(plan, tmp_path / "rig.toml"))
+    game = Game(plan, station.calibrated_rig(plan, tmp_path / "rig.toml"))
     game.world.move_board(game.world.board.knocked(placed((4, 3, 0))))
     game.play()
     (asked,) = game.said("help")

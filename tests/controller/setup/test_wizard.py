@@ -1,11 +1,10 @@
 import tomllib
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from calibration.check_verdict import CheckVerdict, PegFinding
+from calibration.check_verdict import CheckVerdict
 from calibration.errors import RigError
 from calibration.kit.sheets import mat_sheet
 from calibration.procedures.questions import (
@@ -24,24 +23,16 @@ from calibration.rig.file import RigFile
 from calibration.rig.store import draft_path
 from controller.control.interlock import StoppedError
 from controller.prompter import Answer
-from controller.setup.check.run import Report
 from controller.setup.wizard import Wizard
 from controller.simulation.rehearsal import rehearsal
 from firmware_protocol.link import UsbPort
 from tests.benchmarks.guided import set_up_and_play
 from tests.support.erring_owner import Fallible
 from tests.support.games import scenario
+from tests.support.skipped_check import judge_as
 
 ESCAPE = Chore(Job.PRESS_STOP, "")
 BACK = Answer(undo=True)
-
-
-def judge_as(verdict, monkeypatch):
-    """Skips the motions of the check and of the camera trial."""
-    report = Report([PegFinding(0, verdict)], 4, None)
-    trial = SimpleNamespace(kept_in=lambda rig_file: rig_file, report="tried")
-    monkeypatch.setattr("controller.setup.wizard.check_station", lambda *_: report)
-    monkeypatch.setattr("controller.setup.wizard.try_camera", lambda *_: trial)
 
 
 def left_off(stage, slips, devices=None):
@@ -58,9 +49,10 @@ def test_from_the_factory_to_a_game():
     assert run.camera == "The camera read 9 of 9 positions."
 
 
-def test_it_resumes_where_it_was_left_and_mends_pegs_clicked_backwards(monkeypatch):
+def test_it_resumes_where_it_was_left_and_mends_pegs_clicked_backwards(monkeypatch, taught_rig):
     judge_as(CheckVerdict.PASS, monkeypatch)
-    with rehearsal(scenario(2), {"method": "ring", "peg-a": "C"}) as stage:
+    with rehearsal(scenario(1), {"peg-a": "C"}) as stage:
+        taught_rig.changed({"vision": None}).save_copy(stage.rig_file.path)
         left_off(stage, {(Job.STACK_TOWER, 1): ESCAPE})
         stage.devices.stop.clear()
         clicks = stage.devices.click_pegs

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from calibration.check_verdict import CheckVerdict
+from calibration.kit.sheets import mat_sheet
 from calibration.messages import Message
-from calibration.procedures.puzzle_sizes import Toy, sizes_form, toy_from
-from calibration.procedures.questions import Choose, Chore, Job, Jog, Say, Undo
+from calibration.procedures.puzzle_sizes import DISK_SIZES, Toy, mat_from, sizes_form, toy_from
+from calibration.procedures.questions import Choose, Chore, Display, Job, Jog, Say, Undo
 from controller.prompter import put
 from controller.simulation.rehearsal import rehearse_from_page
 from controller.translation import translated
@@ -18,6 +20,7 @@ from tests.controller.web.operating import click_picture, control_thread, questi
 from tests.controller.web.stages import FakeStage
 from tests.support.games import scenario
 from tests.support.page_user import TAP_TWICE
+from tests.support.skipped_check import judge_as
 
 
 def asked(desk, question):
@@ -41,7 +44,8 @@ def begin(visit, servers):
     return begun
 
 
-def test_a_whole_calibration_from_no_rig_at_all(begin):
+def test_a_whole_calibration_from_no_rig_at_all(begin, monkeypatch):
+    judge_as(CheckVerdict.PASS, monkeypatch)
     station, stage = scenario(seed=1, disks=2), FakeStage(simulated=True)
     page, desk, result = begin(
         lambda desk: rehearse_from_page(desk, station, stage.stop), stage=stage
@@ -148,6 +152,24 @@ def test_sizes_are_checked_and_drawn_as_they_are_typed(begin):
     page.reload()
     page.get_by_role("button", name="Next").click()
     assert toy_from(result.result(60)).puzzle.disk_diameters_mm == [30, 40, 50, 52]
+
+
+def test_the_mats_form_draws_no_pegs_and_its_sheet_can_be_downloaded(begin, tmp_path):
+    (sheet := tmp_path / "my rig-mat-a4.pdf").write_bytes(mat_sheet("a4"))
+
+    def measuring(desk):
+        desk.ask(Display("The mat to print", sheet))
+        return asked(desk, sizes_form({"disk_thickness_mm": "9"}, DISK_SIZES))
+
+    page, _, result = begin(measuring)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="The mat to print").click()
+    assert download.value.path().read_bytes() == sheet.read_bytes()
+    page.get_by_label("Each disk's width").fill("30 40 50")
+    expect(page.locator(".sketch text")).to_have_text(["9", "50"])
+    expect(page.locator(".sketch polygon")).to_have_count(0)
+    page.get_by_role("button", name="Next").click()
+    assert mat_from(result.result(60), 0).puzzle.peg_length_mm == 27
 
 
 def test_a_double_tap_answers_one_question_and_back_is_an_answer(begin):

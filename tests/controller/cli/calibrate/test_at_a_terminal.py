@@ -6,10 +6,8 @@ import time
 
 import pytest
 
-from calibration.rig.file import RigFile
-from tests.benchmarks.teaching import peg_errors_mm
+from tests.benchmarks.terminal_teaching import teaching
 from tests.support.commands import at_a_terminal, hanoi, sim_process
-from tests.support.games import scenario
 from tests.support.terminal_user import ENTER, ESCAPE, Maker
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
@@ -21,20 +19,12 @@ def _no_desktop(tmp_path, monkeypatch):
     monkeypatch.setenv("BROWSER", "true")
 
 
-def test_guiding_and_nudging_teaches_every_peg_in_twelve_prompts(tmp_path):
-    rig = tmp_path / "mine.toml"
-    with (
-        sim_process(tmp_path, "--seed", 2) as sim,
-        at_a_terminal(
-            "calibrate", "pegs", "--ring", 42, "--rig", rig, "--port", sim.port
-        ) as terminal,
-    ):
-        maker = Maker(terminal, sim, good_enough_mm=1.0)
-        maker.follow_until("The pegs are saved")
-        assert terminal.process.wait(30) == 0
-        assert "collision" not in [event["event"] for event in sim.truth()]
+def test_guiding_takes_twelve_prompts_and_the_keys_then_nudge_the_disk(tmp_path):
+    """A slice of `tests/benchmarks/terminal_teaching.py`, as far as the first peg's foot."""
+    with teaching(tmp_path / "mine.toml", seed=2) as maker:
+        maker.follow_until("with its underside 2")
     assert sum("Centre the disk" not in prompt for prompt in maker.prompts) == 12
-    assert max(peg_errors_mm(scenario(2), RigFile.load(rig))) < 3
+    assert "Centre the disk" in maker.prompts[-1]
 
 
 def test_a_new_arm_is_set_up_then_left_with_escape_and_resumed(tmp_path):
@@ -49,7 +39,7 @@ def test_a_new_arm_is_set_up_then_left_with_escape_and_resumed(tmp_path):
 
         with at_a_terminal("calibrate", "--rig", sim.rig) as terminal:
             maker = Maker(terminal, sim)
-            maker.follow_until("Now each joint's direction")
+            maker.follow_until("turn each joint by hand")
     assert "Carry on" in maker.prompts[0]
     assert "Plug the board" not in terminal.shown
     assert "The arm has stopped" in terminal.shown

@@ -26,6 +26,7 @@ _CAP_MM = 1.05
 """What one of the kit's caps adds to a peg's radius."""
 _THINNEST_RIM_MM = 4.0
 _FEWEST_DISKS = 3
+_LEAST_STEP_MM = 5.0
 _SPARE_REACH_MM = 15.0
 """Nobody clamps a board exactly, and no joint's zero is exact."""
 _REACHES_MM = range(170, 410, 10)
@@ -122,6 +123,13 @@ def assess(puzzle: Puzzle, spacing_mm: float | None) -> Assessment:
     findings.append(_judge_disks(puzzle, len(narrow), usable, kept_mm))
     if not kept_mm:
         return Assessment(findings, None)
+    if puzzle.mat and min(np.diff(kept_mm), default=math.inf) < _LEAST_STEP_MM:
+        text = Message(
+            "The jaws tell disks apart by their widths, which should differ by {mm:g} mm or more. "
+            "Leave out one of any two that are nearer than that.",
+            mm=_LEAST_STEP_MM,
+        )
+        findings.append(ToyFinding(Outlook.MARGINAL, text))
     kept = _with_disks(placement.layout.puzzle, kept_mm)
     placement = replace(placement, layout=replace(placement.layout, puzzle=kept))
     return Assessment([*findings, _describe(placement)], placement)
@@ -130,7 +138,12 @@ def assess(puzzle: Puzzle, spacing_mm: float | None) -> Assessment:
 def judge_clearance(puzzle: Puzzle) -> ToyFinding:
     """Says whether the disks' holes are wide enough for the pegs, and if not what would help."""
     if puzzle.mat:
-        return ToyFinding(Outlook.YES, Message("On the mat, no hole has to fit a peg."))
+        return ToyFinding(
+            Outlook.YES,
+            Message(
+                "On the mat the holes do not matter, but each disk needs flat faces to stand on."
+            ),
+        )
     clearance_mm, pointed = puzzle.clearance_mm, puzzle.pointed_pegs
     needed_mm = _needed_mm(puzzle)
     found = Message(

@@ -27,7 +27,7 @@ _WORST_EDGE_CELLS = 0.06
 
 
 def sight(image: Image, ids: Collection[int]) -> Sightings:
-    """Those of these markers that show whole, and only once."""
+    """Finds those of these markers that show whole, and only once."""
     grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     corners, found, _ = _detector().detectMarkers(grey)
     numbers = [] if found is None else [int(number) for number in np.ravel(found)]

@@ -61,7 +61,7 @@ class Estimate:
 
     @cached_property
     def from_board(self) -> Vector:
-        """The board's frame has its origin on the top face, amid the pegs."""
+        """Gives the board's pose. Its frame has its origin on the top face, amid the pegs."""
         return self._pose(BOARD)
 
     def project(self, points_mm: Vector) -> Vector:
@@ -80,7 +80,7 @@ class Estimate:
         )
 
     def hand_marker_mm(self, joints_deg: Vector) -> Vector:
-        """Its corners, for each row of readings."""
+        """Gives the corners of the gripper's marker, for each row of readings."""
         centre_mm = np.array(HAND_MARKER.centre_mm)
         printed_mm = (HAND_MARKER.corners_mm - centre_mm) * self.values[PRINT_SCALE]
         in_hand_mm = carried(self._pose(CLIP), printed_mm) + centre_mm
@@ -98,7 +98,7 @@ class Estimate:
         return [PegAxis(*ends) for ends in carried(self.from_board, ends_mm)]
 
     def underside_mm(self, joints_deg: Vector, grip: TaughtGrip) -> Vector:
-        """The centre of a held disk's underside, for each row of readings."""
+        """Gives the centre of a held disk's underside, for each row of readings."""
         in_hand_mm = FINGER_FACE_MM + np.array([[grip.diameter_mm / 2, 0, 0]])
         points_mm = carried(self.hand_frames(joints_deg), in_hand_mm)[:, 0]
         points_mm[:, 2] -= gripper.overhang_mm(grip.diameter_mm, grip.pitch_deg)
@@ -114,11 +114,11 @@ def _feet_mm(pegs: int) -> Vector:
 
 
 def board_ids(pegs: int) -> list[int]:
-    """None, if no kit board has that many pegs."""
+    """Lists the ids on the kit's board, or none if no board has that many pegs."""
     return list(drawn_corners_mm(pegs)) if pegs in KIT_PEG_COUNTS else []
 
 
 @cache
 def drawn_corners_mm(pegs: int) -> dict[int, Vector]:
-    """Of the board's markers by id, in the board's frame."""
+    """Gives the corners of the board's markers by id, in the board's frame."""
     return {marker.id: marker.corners_mm for marker in board_markers(_feet_mm(pegs))}

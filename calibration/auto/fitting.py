@@ -49,7 +49,7 @@ class Fit:
         return float(np.sqrt(((expected_px - self.evidence.hand_px) ** 2).sum(axis=-1).mean()))
 
     def uncertainty_mm(self, joints_deg: Vector, grip: TaughtGrip) -> float:
-        """The largest deviation of where these readings put a disk on the board."""
+        """Gives the largest deviation of where these readings put a disk on the board."""
 
         def on_board_mm(values: Vector) -> Vector:
             estimate = self.estimate.with_values(values)
@@ -76,7 +76,7 @@ def lens_for(lens: Lens | None, size_px: tuple[int, int]) -> Lens | None:
 def fit_evidence(
     evidence: Evidence, puzzle: Puzzle, lens: Lens | None = None, earlier: Fit | None = None
 ) -> Fit:
-    """An `earlier` fit lends what it knew of the arm and the lens."""
+    """Fits the unknowns to the sightings. An `earlier` fit lends its arm and its lens."""
     lens = lens_for(lens, evidence.size_px)
     prior, spread = _prior(evidence, puzzle, lens)
     if earlier:

@@ -36,7 +36,7 @@ _HAND_AT_ZERO = Rotation.from_euler("yx", [-90, arm.ROLL_AT_SQUARE_DEG], degrees
 
 
 def poses(turns_deg: Vector, shifts_mm: Vector) -> Vector:
-    """4 x 4 transforms, from rotation vectors and translations."""
+    """Makes 4 x 4 transforms from rotation vectors and translations."""
     transforms = np.zeros((*turns_deg.shape[:-1], 4, 4))
     turns = Rotation.from_rotvec(np.radians(turns_deg).reshape(-1, 3)).as_matrix()
     transforms[..., :3, :3] = turns.reshape(*turns_deg.shape, 3)
@@ -54,7 +54,7 @@ def carried(transforms: Vector, points_mm: Vector) -> Vector:
 def hand_frames(
     angles_deg: Vector, skews_deg: Vector, stretches_mm: Vector, droops_deg: Vector
 ) -> Vector:
-    """For each row of joint angles, from the hand's frame to the base's.
+    """Gives the transform from the gripper's frame to the base's, for each row of angles.
 
     Skews and stretches have a row for each joint after the pan. Droops are how far the lift, the
     elbow and the wrist give under the arm's weight when the link after each is level.

@@ -42,7 +42,7 @@ class Located:
 def locate(
     puzzle: Puzzle, limits_deg: Vector, start_deg: Vector, lens: Lens | None, arm: str
 ) -> Unattended[Located]:
-    """Ends parked, also when it refuses."""
+    """Finds the pegs by the markers, and the tower by feel. The arm always ends parked."""
     check_sizes(puzzle, 1)
     cautious = cautious_layout(puzzle, limits_deg, start_deg, arm)
     fit = yield from measure(cautious, lens)
@@ -62,7 +62,7 @@ def locate(
 def cautious_layout(
     puzzle: Puzzle, limits_deg: Vector, start_deg: Vector, arm: str = "so101"
 ) -> Layout:
-    """The pegs as drawn but much higher. The arm rests where it lies, if that is well aside."""
+    """Lays the pegs out as drawn, but much higher. An arm that lies well aside rests there."""
     layout = untaught_layout(puzzle, limits_deg, arm)
     height_mm = puzzle.board_height_mm + UNKNOWN_ZEROS_MM
     pegs = [

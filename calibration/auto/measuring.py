@@ -35,8 +35,10 @@ _POSES_AFTER_A_BUMP = 6, 8
 
 
 def measure(layout: Layout, lens: Lens | None, earlier: Fit | None = None) -> Unattended[Fit]:
-    """`layout` need only be good enough to keep above the pegs. Ends over the board, or parked if
-    the measurement is refused."""
+    """Shows the marker and fits the rig. `layout` need only keep the arm above the pegs.
+
+    The arm ends over the board, or parked if the measurement is refused.
+    """
     board_px, size_px = yield from _look_at_board(layout)
     if earlier and earlier.evidence.size_px != size_px:
         earlier = None
@@ -49,7 +51,7 @@ def measure(layout: Layout, lens: Lens | None, earlier: Fit | None = None) -> Un
 
 
 def as_measured(layout: Layout, fit: Fit) -> Layout:
-    """Good to a few millimetres, for moving above the pegs."""
+    """Corrects a layout by a fit, to the few millimetres that moving above the pegs needs."""
     zeros_deg = np.append(fit.estimate.zeros_deg[:JAW], layout.model.zeros_deg[JAW])
     return replace(
         layout,

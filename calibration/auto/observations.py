@@ -33,7 +33,7 @@ class Evidence:
 
 
 def stored_evidence(rig: Rig) -> Evidence | None:
-    """Unless the servos have been recalibrated since, or the board has been changed."""
+    """Gives the rig's sightings, unless the servos or the board have changed since."""
     kept = rig.markers
     if not (kept and rig.teaching and rig.puzzle):
         return None

@@ -17,7 +17,7 @@ _CORRECTIONS = 4
 
 
 def taught_by(fit: Fit, layout: Layout) -> TaughtPegs:
-    """`layout` gives what markers cannot: the jaw's zero, the limits and the rest pose."""
+    """Turns a fit into taught pegs. `layout` lends the jaw's zero, the limits and the rest pose."""
     near = with_best_grip(as_measured(layout, fit))
     grip, length_mm = _middle_grip(near), near.puzzle.peg_length_mm
     pegs = [
@@ -32,13 +32,13 @@ def taught_by(fit: Fit, layout: Layout) -> TaughtPegs:
 
 
 def layout_by(fit: Fit, layout: Layout) -> Layout:
-    """The layout that a rig file saved from this fit would give."""
+    """Gives the layout that a rig file saved from this fit would give."""
     taught = taught_by(fit, layout)
     return taught_layout(layout, taught.pegs, taught.grip)
 
 
 def offset_mm(estimate: Estimate, layout: Layout, peg: int, height_mm: float) -> Vector:
-    """From a point on the peg's measured axis to where this layout really holds a disk for it."""
+    """Gives the way from a point on the peg's axis to where this layout really holds a disk."""
     grip = _middle_grip(layout)
     joints_deg = layout.model.inverse(layout.hand_at(peg, height_mm, grip.diameter_mm))
     wanted_mm = estimate.peg_axes(height_mm)[peg].tip_mm
@@ -60,7 +60,7 @@ def _readings_for(
 
 
 def pegs_px(estimate: Estimate, puzzle: Puzzle) -> list[PegClicks]:
-    """Where a person would click: each peg's foot and tip."""
+    """Gives each peg's foot and tip in the picture, where a person would click."""
     axes = estimate.peg_axes(puzzle.peg_length_mm)
     ends_px = estimate.project(np.array([(axis.foot_mm, axis.tip_mm) for axis in axes]))
     return [(a, b, c, d) for a, b, c, d in ends_px.reshape(-1, 4).tolist()]

@@ -29,7 +29,7 @@ _CANDIDATES = 400
 
 
 def opening_poses(layout: Layout, count: int) -> list[Vector]:
-    """For a camera that is not yet placed: the fingers out past the pegs, and the marker low."""
+    """Gives poses that a camera sees from anywhere: out past the pegs, with the marker low."""
     spread = _spread(layout, (-22, 22), (235, 285), (0, 3), (22, 45), (-20, 20))
     return _toured(list(islice(spread, count)))
 
@@ -37,7 +37,7 @@ def opening_poses(layout: Layout, count: int) -> list[Vector]:
 def measuring_poses(
     layout: Layout, estimate: Estimate, size_px: tuple[int, int], count: int
 ) -> list[Vector]:
-    """Half are like the poses of play, and half as unlike one another as the camera can see."""
+    """Gives poses in the camera's view. Half are like those of play, and half widely spread."""
     widest_deg = 8 + max(
         abs(math.degrees(math.atan2(y_mm, x_mm - PAN_AXIS_X_MM)))
         for x_mm, y_mm, _ in (axis.tip_mm for axis in layout.pegs)

@@ -50,7 +50,7 @@ class BoardPlan:
 
     @property
     def sides_mm(self) -> list[float]:
-        """The two ends, and the seams between them."""
+        """Gives the y of the board's two ends, and of the seams between them."""
         ys_mm = [y_mm for _, y_mm in self.pegs_mm]
         seams_mm = [(one + other) / 2 for one, other in pairwise(ys_mm)]
         return [ys_mm[0] - self.side_margin_mm, *seams_mm, ys_mm[-1] + self.side_margin_mm]
@@ -111,7 +111,7 @@ def _so101_plan(puzzle: Puzzle) -> BoardPlan:
 def tiles(
     plan: BoardPlan, puzzle: Puzzle, thickness_mm: float, play_mm: float
 ) -> dict[str, Manifold]:
-    """By peg letter."""
+    """Makes the board's tiles, by peg letter."""
 
     def seam_tails(y_mm: float) -> CrossSection:
         return _dovetails([(plan.back_mm + along_mm, y_mm) for along_mm in _SEAM_DOVETAILS_MM], 90)
@@ -135,7 +135,7 @@ def tiles(
 
 
 def plinth(plan: BoardPlan, peg: int, height_mm: float) -> Manifold:
-    """To go under a tile, with a pilot hole for its screw."""
+    """Makes a block to go under a tile, with a pilot hole for its screw."""
     pilot_hole = rod(_PILOT_HOLE_MM, max(height_mm - 20, -1), height_mm + 1, plan.screw_mm(peg))
     return slab(plan.outline(peg), 0, height_mm) - pilot_hole
 

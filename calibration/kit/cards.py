@@ -24,14 +24,14 @@ class Card:
 
 
 def hand_card() -> Card:
-    """One corner is cut off, as on the clip, so that it fits only one way round."""
+    """Gives the gripper's card. One corner is cut off, so that it fits its clip only one way."""
     half, cut = _half_with_border_mm(HAND_MARKER), _CUT_CORNER_MM
     corners = [(-half, -half), (half, -half), (half, half - cut), (half - cut, half), (-half, half)]
     return Card([HAND_MARKER], corners)
 
 
 def board_cards(pegs: int) -> list[Card]:
-    """One for each peg. Markers that share a card cannot be stuck askew of each other."""
+    """Gives a card for each peg. Markers that share one cannot be stuck askew of each other."""
     markers = board_markers(drawn_pegs_mm(pegs))
     each = len(markers) // pegs
     cards = []

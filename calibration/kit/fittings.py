@@ -37,7 +37,7 @@ _M4_NUT_MM = (7.3, 3.6)
 
 
 def key(board_x_mm: float, thickness_mm: float, play_mm: float) -> Manifold:
-    """A strip from the board's edge that butts against the base's feet, its nose in their notch."""
+    """Makes the strip that spaces the board from the base. Its nose lies between the feet."""
 
     def half_width_mm(x_mm: float) -> float:
         notch_x_mm, notch_y_mm = _NOTCH_POINT_MM
@@ -51,7 +51,7 @@ def key(board_x_mm: float, thickness_mm: float, play_mm: float) -> Manifold:
 
 
 def marker_clip(play_mm: float) -> Manifold:
-    """Face down, as it prints: its x is the hand's x, its y the hand's z, and its z points inwards."""
+    """Makes the clip, face down as it prints. Its x and y are the gripper's x and z."""
     centre_x_mm, face_y_mm, centre_z_mm = HAND_MARKER.centre_mm
     thickness_mm = face_y_mm - _HAND_SIDE_Y_MM
     card = polygon((centre_x_mm - right, centre_z_mm + up) for right, up in hand_card().outline_mm)
@@ -64,7 +64,7 @@ def marker_clip(play_mm: float) -> Manifold:
 
 
 def riser(height_mm: float) -> Manifold:
-    """The arm bolts to nuts slid in from the sides, and the flanges take clamps."""
+    """Makes a riser. The arm bolts to nuts slid in from its sides, and its flanges take clamps."""
     (back_mm, _), (front_mm, side_mm) = _BASE_CORNERS_MM
     flange_width_mm, flange_height_mm = _FLANGE_MM
     reach_mm = side_mm + flange_width_mm

@@ -20,7 +20,7 @@ _NUMBER_HEIGHTS_MM = (3.0, 4.5)
 
 
 def peg(puzzle: Puzzle, board_mm: float) -> Manifold:
-    """It goes through the board from below, and its flared foot keeps it from being pulled out."""
+    """Makes a peg, which goes through the board from below. Its flared foot keeps it there."""
     radius_mm, top_mm = puzzle.peg_diameter_mm / 2, board_mm + puzzle.peg_length_mm
     if puzzle.pointed_pegs:
         tip = _point(radius_mm, top_mm, min(TAPER_MM, puzzle.peg_length_mm))
@@ -30,13 +30,13 @@ def peg(puzzle: Puzzle, board_mm: float) -> Manifold:
 
 
 def socket(puzzle: Puzzle, board_mm: float, play_mm: float, at: Point) -> Manifold:
-    """What to cut from the board for a peg."""
+    """Makes the shape to cut from the board for a peg."""
     radius_mm = puzzle.peg_diameter_mm / 2 + play_mm
     return turned([*_foot(radius_mm, -1), (radius_mm, board_mm + 1), (0, board_mm + 1)], at)
 
 
 def disk(puzzle: Puzzle, number: int, *, plain: bool = False) -> Manifold:
-    """Numbered on top, if there is room and it need not be `plain` for a cup to seal on."""
+    """Makes a disk, with its number on top unless it must be `plain` for a cup to seal on."""
     outside_mm, hole_mm = puzzle.diameter_mm(number), puzzle.hole_diameter_mm
     ring = _ring(outside_mm, hole_mm, puzzle.disk_thickness_mm)
     least_mm, most_mm = _NUMBER_HEIGHTS_MM
@@ -52,7 +52,7 @@ def gauge_ring(puzzle: Puzzle, play_mm: float) -> Manifold:
 
 
 def peg_cap(puzzle: Puzzle, play_mm: float) -> Manifold:
-    """A point for a flat peg, which it lengthens by `TAPER_MM`."""
+    """Makes a point for a flat peg, which it lengthens by `TAPER_MM`."""
     bore_mm = puzzle.peg_diameter_mm / 2 + play_mm
     outside_mm = bore_mm + CAP_WALL_MM
     return turned(

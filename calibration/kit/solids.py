@@ -38,7 +38,7 @@ _GLYPHS = {
 
 
 def polygon(points: Iterable[Sequence[float]]) -> CrossSection:
-    """The points may run either way round."""
+    """Makes an outline from points that may run either way round."""
     return CrossSection.even_odd([np.array(list(points), dtype=float)])
 
 
@@ -51,7 +51,7 @@ def slab(outline: CrossSection, bottom: float, top: float) -> Manifold:
 
 
 def turned(profile: Iterable[Point], at: Point = (0, 0)) -> Manifold:
-    """As on a lathe, about an upright axis, from points of radius and height."""
+    """Turns a profile of radii and heights about an upright axis, as a lathe does."""
     return polygon(profile).revolve(_SIDES).translate((*at, 0))
 
 
@@ -60,7 +60,7 @@ def rod(diameter: float, bottom: float, top: float, at: Point = (0, 0)) -> Manif
 
 
 def engraving(text: str, height: float, surface: float, at: Point) -> Manifold:
-    """To cut from a level surface. It reads from +x, where the camera and the audience are."""
+    """Makes lettering to cut from a level surface. It reads from +x, where the audience is."""
     step = height / 4.8
     pen = CrossSection.circle(0.4 * step, 12)
     strokes = []
@@ -82,7 +82,7 @@ def size_mm(solid: Manifold) -> list[float]:
 
 
 def stl(solid: Manifold) -> bytes:
-    """Centred on the origin, and standing on z = 0."""
+    """Encodes a solid as STL, centred on the origin and standing on z = 0."""
     x0, y0, z0, x1, y1, _ = solid.bounding_box()
     # STL knows corners only by their rounded places, so ones that nearly coincide must go first.
     mesh = solid.translate((-(x0 + x1) / 2, -(y0 + y1) / 2, -z0)).simplify(0.001).to_mesh()

@@ -90,7 +90,7 @@ class GcodeSettings(Table):
                 )
 
     def tool_commands(self, *, gripping: bool, opening: float) -> list[str]:
-        """`opening` is the share of their stroke that jaws should be open by."""
+        """Gives the commands that grip or release. Jaws open by `opening` of their stroke."""
         shut, wide = self.jaw_values or (0, 0)
         value = round(shut + (wide - shut) * min(max(opening, 0), 1))
         return [c.replace(_JAWS, str(value)) for c in (self.grip if gripping else self.release)]

@@ -40,7 +40,7 @@ class Servo(Table):
         return self.marks[0] + (pulse_us - self.pulses_us[0]) / self.us_per_unit
 
     def pulse_us(self, position: float) -> int:
-        """Never outside its limits."""
+        """Gives the pulse for that position, never outside the servo's limits."""
         pulse_us = round(self.pulses_us[0] + (position - self.marks[0]) * self.us_per_unit)
         return min(max(pulse_us, self.limits_us[0]), self.limits_us[1])
 
@@ -112,7 +112,7 @@ class Servos(Table):
 
     @property
     def fitted(self) -> dict[str, Servo]:
-        """In the order they are powered, so that a fallen arm lifts before it swings."""
+        """Gives the servos in the order of powering, so that a fallen arm lifts before it swings."""
         names = ("shoulder", "elbow", "wrist", "roll", "jaws", "base")
         return {name: servo for name in names if (servo := getattr(self, name))}
 

@@ -57,7 +57,7 @@ class OpeningHours:
         )
 
     def next_opening(self, moment: datetime) -> datetime | None:
-        """The first time after this moment that the doors open, if they ever do."""
+        """Gives the first time after this moment at which the doors open, if they ever do."""
         for days_ahead in range(_DAYS_SEARCHED):
             day = moment.date() + timedelta(days_ahead)
             for opens, _ in self._spans_minutes(day):

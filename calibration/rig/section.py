@@ -18,5 +18,5 @@ class Table(BaseModel):
 
 
 def tidy(value: object) -> object:
-    """For a word out of a fixed list, however it was capitalised."""
+    """Trims a word out of a fixed list, and puts it in lower case."""
     return value.strip().lower() if isinstance(value, str) else value

@@ -68,7 +68,7 @@ class ServoScale:
         return np.asarray((np.asarray(ticks) - self._zeros_ticks) * DEG_PER_TICK)
 
     def to_ticks(self, joints_deg: Vector) -> list[int]:
-        """Never outside a servo's range: not every firmware clamps a goal."""
+        """Turns angles into counts inside each servo's range. Not every firmware clamps a goal."""
         low_ticks, high_ticks = self._ranges_ticks
         ticks = np.minimum(
             np.maximum(joints_deg / DEG_PER_TICK + self._zeros_ticks, low_ticks), high_ticks

@@ -25,22 +25,22 @@ _JAW_BEND_RAD = math.atan2(12.3, 82.0)
 
 
 def gap_mm(jaw_deg: float) -> float:
-    """The opening between the fingertips."""
+    """Gives the opening between the fingertips."""
     return _PIVOT_FROM_FINGER_MM + _JAW_LENGTH_MM * math.sin(math.radians(jaw_deg) - _JAW_BEND_RAD)
 
 
 def jaw_deg(opening_mm: float) -> float:
-    """The jaw angle that leaves this opening between the fingertips."""
+    """Gives the jaw angle that leaves this opening between the fingertips."""
     return math.degrees(_swing_rad(opening_mm) + _JAW_BEND_RAD)
 
 
 def jaw_shortfall_mm(opening_mm: float) -> float:
-    """How far the jaw's tip has swung up from the fixed finger's. Negative where it hangs lower."""
+    """Gives how far the jaw's tip has swung up from the fixed finger's. It may be negative."""
     return _PIVOT_ABOVE_TIP_MM - _JAW_LENGTH_MM * math.cos(_swing_rad(opening_mm))
 
 
 def overhang_mm(opening_mm: float, pitch_deg: float) -> float:
-    """How far the lowest corner of either finger hangs below the grip point."""
+    """Gives how far the lowest corner of either finger hangs below the grip point."""
     along_mm = _TIP_PAST_GRIP_POINT_MM + max(-jaw_shortfall_mm(opening_mm), 0.0)
     pitch_rad = math.radians(pitch_deg)
     return along_mm * math.sin(pitch_rad) + _FINGER_HALF_WIDTH_MM * abs(math.cos(pitch_rad))

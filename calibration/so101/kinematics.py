@@ -74,7 +74,7 @@ class ArmModel:
         )
 
     def inverse(self, pose: HandPose) -> Vector:
-        """The readings that give this pose, elbow up. Raises if there are none inside the limits."""
+        """Gives the readings for this pose, elbow up. Raises if none are inside the limits."""
         x_mm, y_mm, z_mm = pose.point_mm.tolist()
         above_mm, aside_mm = _off_roll_axis_mm(pose.roll_deg, pose.radius_mm)
         ground = complex(x_mm - PAN_AXIS_X_MM, y_mm)

@@ -44,7 +44,7 @@ class Marker:
 
     @property
     def corners_mm(self) -> Vector:
-        """In OpenCV's order: clockwise from the top left."""
+        """Gives the corners in OpenCV's order: clockwise from the top left."""
         square = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * self.size_mm / 2
         return np.asarray(self.centre_mm + square @ np.array([self.right, self.up]))
 
@@ -60,14 +60,14 @@ the fingertip and 2.1 mm to the right of that finger's inner face. No peg comes 
 
 
 def drawn_pegs_mm(pegs: int) -> Vector:
-    """The x and y of the kit's pegs as drawn, in the arm's frame, from A."""
+    """Gives the x and y of the kit's pegs as drawn, in the arm's frame, from A on."""
     angles_rad = np.radians(PEG_SPACING_DEG * (np.arange(pegs) - (pegs - 1) / 2))
     on_arc_mm = PEG_REACH_MM * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
     return np.asarray(on_arc_mm + np.array([PAN_AXIS_X_MM, 0.0]))
 
 
 def board_markers(pegs_mm: Sequence[Sequence[float]] | Vector) -> list[Marker]:
-    """Two in front of each peg, flat on the board (z = 0), upright as the camera sees them."""
+    """Places two markers in front of each peg, flat on the board and upright to the camera."""
     places_mm = [
         (float(peg_mm[0]) + _AHEAD_OF_PEG_MM, float(peg_mm[1]) + side * _BESIDE_PEG_MM, 0.0)
         for peg_mm in pegs_mm

@@ -63,7 +63,7 @@ class Placement:
 
     @property
     def camera_mm(self) -> tuple[float, float]:
-        """How far beyond the pegs, and above the table, for a webcam that sees 46° across."""
+        """Gives how far beyond the pegs and above the table a webcam that sees 46° must be."""
         puzzle = self.layout.puzzle
         width_mm = np.ptp(self.feet_mm[:, 1]) + puzzle.disk_diameters_mm[-1]
         scale = max(width_mm / 215, puzzle.peg_length_mm / 100, 1)

@@ -108,7 +108,7 @@ class Steps(ABC):
         return {}
 
     def teach_pegs(self, again: str | None) -> None:
-        """`again` may name one peg, or be "pegs" for all of them."""
+        """Teaches the pegs and saves them. `again` may name one peg, or be "pegs" for all."""
         context = self.context
         if again in (context.rig_file.rig.pegs or {}):
             peg = PEG_NAMES.index(str(again))

@@ -39,7 +39,7 @@ _ELBOW, _ROLL = 2, 4
 
 
 def as_from_factory(world: World) -> None:
-    """The horns stay where they were screwed on, which is anywhere on the encoders.
+    """Wipes an SO-101's servos. Their horns stay where they were, anywhere on the encoders.
 
     No other arm keeps a calibration of its own, so those are always as from the factory.
     """
@@ -71,7 +71,7 @@ class Fitter:
         return self._task is not None
 
     def plug(self, joint: int | None) -> None:
-        """That joint's servo alone, or the whole chain. The cable carries the power too."""
+        """Plugs in that joint's servo alone, or the whole chain. The cable carries power too."""
         for index, servo in enumerate(self._world.arm.servos):
             servo.power_up()
             servo.connected = joint in (None, index)
@@ -94,7 +94,7 @@ class Fitter:
         self._begin(self._leading(poses_deg))
 
     def turn(self, joint: int, by_deg: float) -> None:
-        """The other joints are limp too, and do not keep quite still."""
+        """Turns one joint by hand. The others are limp too, and do not keep quite still."""
         turns_deg = self._rng.uniform(-_WOBBLE_DEG, _WOBBLE_DEG, 6)
         turns_deg[joint] = by_deg
         self._begin(self._leading([self._world.arm.angles_deg + turns_deg]))
@@ -104,7 +104,7 @@ class Fitter:
         self._begin(self._leading([resting_deg(self._world, self._rng)], let_go=True))
 
     def judge_level(self) -> tuple[float, float]:
-        """By eye, how far the hand must turn to lie level: clockwise from the front, and up."""
+        """Judges by eye how far the gripper must turn to lie level: clockwise, and up."""
         hand = self._world.arm.frames[HAND]
         pitch_deg = math.degrees(math.asin(hand[2, 2]))
         # The hand's x points from the fixed finger to the jaw, and its y is up once they lie level.

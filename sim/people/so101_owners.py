@@ -25,20 +25,20 @@ def _set_range(servo: Sts3215, low_ticks: int, high_ticks: int) -> None:
 
 
 def narrow_ranges(arm: So101Arm, rng: np.random.Generator) -> None:
-    """The base and the roll were swept only part of the way, and both now lie outside that."""
+    """Narrows the ranges of the base and the roll, so that both lie outside them."""
     _set_range(arm.servos[_PAN], 1131, 2953)
     _set_range(arm.servos[_ROLL], 2046, 3171)
     arm.place(np.array([108.0, *FOLDED_DEG[1:]]))
 
 
 def half_swept(arm: So101Arm, rng: np.random.Generator) -> None:
-    """The shoulder and the elbow were swept one way from the middle, and never the other."""
+    """Cuts the ranges of the shoulder and the elbow to one side of the middle."""
     _set_range(arm.servos[_LIFT], 2047, 3148)
     _set_range(arm.servos[_ELBOW], 952, 2048)
 
 
 def short_of_a_stop(arm: So101Arm, rng: np.random.Generator) -> None:
-    """One joint was swept to a few degrees short of one of its stops."""
+    """Ends one joint's range a few degrees short of one of its stops."""
     servo = arm.servos[rng.choice([_PAN, _LIFT, _ELBOW, _WRIST, _JAW])]
     short_ticks = round(rng.uniform(3, 25) * TICKS_PER_DEGREE)
     low_ticks, high_ticks = servo.word(MIN_POSITION), servo.word(MAX_POSITION)
@@ -49,12 +49,12 @@ def short_of_a_stop(arm: So101Arm, rng: np.random.Generator) -> None:
 
 
 def swept_across_the_seam(arm: So101Arm, rng: np.random.Generator) -> None:
-    """A sweep that passes the encoder's end is recorded as nearly the whole turn."""
+    """Stores nearly the whole turn, as a sweep past the encoder's end does."""
     _set_range(arm.servos[rng.choice([_LIFT, _ELBOW, _WRIST])], 3, 4091)
 
 
 def multi_turn(arm: So101Arm, rng: np.random.Generator) -> None:
-    """Every servo counts whole turns."""
+    """Makes every servo count whole turns."""
     for servo in arm.servos:
         servo.program(PHASE, servo.table[PHASE] | MULTI_TURN_BIT)
 

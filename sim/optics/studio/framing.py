@@ -23,6 +23,7 @@ _MARGIN_PX = 14
 _LARGEST_CAMERA_WIDTH_PX = 800
 _ABOVE_TIPS_MM = 185.0
 """The room that a wrist and a gripper take as they carry a disk over a peg."""
+_TOWER_MM = 45.0
 _STRAYS_MM = ((0.0, 0.0, 45.0), (-30.0, 0.0, 45.0))
 """How far from its place at rest any part may go: a carriage rises, and an elbow swings back."""
 _FOREARM_MM = (-110.0, 0.0, 15.0)
@@ -35,7 +36,11 @@ def room_needed_mm(at_rest: Scene) -> NDArray[np.float64]:
     """Gives points that enclose the board, and the arm wherever play takes it."""
     arm_mm = [outline_mm(block) for block in at_rest.blocks]
     raised_mm = [np.add(points, stray) for points in arm_mm for stray in _STRAYS_MM]
-    over_pegs_mm = [np.add(p.foot_mm, (0, 0, p.length_mm + _ABOVE_TIPS_MM)) for p in at_rest.pegs]
+    tips_mm = [np.add(peg.foot_mm, (0, 0, peg.length_mm)) for peg in at_rest.pegs]
+    # A mat has no pegs, and its stacks stand within the middle half of the sheet.
+    sheet_mm = outline_mm(at_rest.board)
+    tops_mm = tips_mm or (sheet_mm + sheet_mm.mean(axis=0)) / 2 + (0, 0, _TOWER_MM)
+    over_pegs_mm = np.add(tops_mm, (0, 0, _ABOVE_TIPS_MM))
     forearm_mm = np.add(over_pegs_mm, _FOREARM_MM)
     return np.vstack([outline_mm(at_rest.board), *arm_mm, *raised_mm, *over_pegs_mm, forearm_mm])
 

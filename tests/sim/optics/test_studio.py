@@ -42,6 +42,12 @@ def test_a_disk_appears_where_the_cameras_box_says(aim):
     assert middle_px == pytest.approx(expected_px, abs=2)
 
 
+def test_a_mat_with_no_pegs_is_framed_with_room_for_the_arm():
+    view, _ = behind_camera(CAMERA, replace(BARE, pegs=()))
+    wrists_px = view.project(np.add([peg.foot_mm for peg in PEGS], (0, 0, 200)))
+    assert ((wrists_px > 0) & (wrists_px < (WIDTH_PX, HEIGHT_PX))).all()
+
+
 @pytest.mark.parametrize("arm", ["so101", "marlin"])
 def test_the_whole_arm_is_in_every_view_as_it_plays(arm):
     flight, points_mm = Flight(arm), []

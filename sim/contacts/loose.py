@@ -68,8 +68,12 @@ def resting(
     # Straight away from one peg may lead into the next, so the way also bends outwards.
     away = off_mm / max(math.hypot(*off_mm), 1e-6) + (math.copysign(0.4, off_mm[0]), 0)
     while True:
-        pose = _on_ground(board, disk, place_mm, tilt_rad, downhill_rad)
-        if overlap_mm(board, disk, pose, seated) <= 0:
+        pose = (
+            _on_ground(board, disk, place_mm, tilt_rad, downhill_rad)
+            if tilt_rad
+            else _lying(board, disk, place_mm)
+        )
+        if pose is not None and overlap_mm(board, disk, pose, seated) <= 0:
             return pose
         place_mm += _STEP_MM * away
 
@@ -137,6 +141,19 @@ def _on_ground(
     skin_mm = applied(pose, disk.skin_mm)
     pose[2, 3] = (board.top_mm * board.covers(skin_mm) - skin_mm[:, 2]).max()
     return pose
+
+
+def _lying(board: Board, disk: Disk, place_mm: Array) -> Pose | None:
+    """Flat, or tipped over the board's edge if its centre is past that. None if it would slide off."""
+    pose = _on_ground(board, disk, place_mm, 0.0, 0.0)
+    held_up_mm = disk.skin_mm[board.covers(applied(pose, disk.skin_mm)) > 0, :2]
+    if board.covers(pose[:3, 3]) or not len(held_up_mm):
+        return pose
+    x_mm, y_mm = -held_up_mm.mean(axis=0)
+    span_mm = disk.diameter_mm / 2 + np.hypot(*held_up_mm.T).min()
+    if (tilt_rad := math.atan2(board.top_mm, span_mm)) > _FACE_UP_RAD:
+        return None
+    return _on_ground(board, disk, place_mm, tilt_rad, math.atan2(y_mm, x_mm))
 
 
 def _leaning(

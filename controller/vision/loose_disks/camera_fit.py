@@ -1,7 +1,8 @@
 """Ties the picture to the arm: fits a camera to the taught pegs, their clicks and any markers.
 
 The pegs alone lie almost in one plane, which fixes places near them and little else. The kit's
-markers fix the whole board. The fit keeps its covariance, so that a place can be given with an error.
+markers fix the whole board. Without them, the shape in which the reader expects a disk on each peg
+shows how steeply the camera looks down. The fit keeps its covariance, so that a place can be given with an error.
 """
 
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ from calibration.so101.markers import BOARD_FRONT_MARGIN_MM, BOARD_MARGIN_MM, dr
 from controller.motion.tabletop import ArmFrame, Tabletop
 from controller.puzzle import State
 from controller.vision.geometry import Mask
+from controller.vision.model import Model
 from controller.vision.reading import Image
 
 # Where each unknown lies in the vector.
@@ -32,10 +34,14 @@ _FOOT_SIGMA_PX, _TIP_SIGMA_PX = 3.0, 1.5
 """In a picture 640 wide. A peg's foot is often under a disk."""
 _CORNER_SIGMA_MM = 0.5
 """Markers are stuck on by hand."""
+_WIDTH_SIGMA = 0.02
+"""Of a disk as the reader expects it, as a share."""
 _TAUGHT_SIGMA_MM = 0.8
 _OVERREACH_SIGMA_MM = 8.0
 _USUAL_FOCAL_WIDTHS, _FOCAL_SIGMA = 1.1, 0.35
 _USUAL_BARREL, _BARREL_SIGMA = -0.05, 0.1
+
+_RING = np.array([[np.cos(a), np.sin(a)] for a in np.linspace(0, 2 * np.pi, 48, endpoint=False)])
 
 
 @dataclass(frozen=True)
@@ -115,14 +121,22 @@ def fit_camera(
     pegs_px: Sequence[Sequence[float]],
     markers_px: Sightings,
     size_px: tuple[int, int],
+    model: Model,
 ) -> FittedCamera:
-    """Fit a camera to one picture, in which each peg has a foot x, foot y, tip x and tip y."""
+    """Fit a camera to one picture, in which each peg has a foot x, foot y, tip x and tip y.
+
+    Without markers, the reader's `model` must have been taught from the same view.
+    """
     pegs, clicks_px = puzzle.pegs, np.reshape(pegs_px, (-1, 2)).astype(float)
     click_sigmas_px = np.tile([[_FOOT_SIGMA_PX], [_TIP_SIGMA_PX]], (pegs, 1)) * size_px[0] / 640
     heights_mm = np.tile([0, puzzle.peg_length_mm], pegs)
     drawn_mm = drawn_pegs_mm(pegs) - drawn_pegs_mm(pegs).mean(axis=0)
     corners_px = np.reshape([*markers_px.values()], (-1, 2))
     corners_mm = np.reshape([_corners_mm(puzzle)[each] for each in markers_px], (-1, 3))[:, :2]
+
+    layout = model.layout.warped(model.canvas.to_picture())
+    widths_px = _widths_px(layout.camera.project(_circles(layout.feet, layout.radii[-1])))
+    radius_mm = puzzle.diameter_mm(model.disks) / 2
 
     def ends_mm(places_mm: Vector) -> Vector:
         return np.column_stack([np.repeat(places_mm, 2, axis=0), heights_mm])
@@ -144,7 +158,11 @@ def fit_camera(
                 (_on_board(values, drawn_mm) - places_mm) / _TAUGHT_SIGMA_MM,
             ]
         else:
-            parts.append(values[_BOARD] - first[_BOARD])
+            circles_px = lens.project(_circles(ends_mm(places_mm)[::2], radius_mm))
+            parts += [
+                (_widths_px(circles_px) / widths_px - 1) / _WIDTH_SIGMA,
+                values[_BOARD] - first[_BOARD],
+            ]
         return np.concatenate([np.ravel(part) for part in parts])
 
     first = _first_guess(ends_mm(arm_frame.places_mm), clicks_px, size_px)
@@ -180,6 +198,16 @@ def _corners_mm(puzzle: Puzzle) -> dict[int, Vector]:
         middle_mm = np.append(mat.PLACES_MM.mean(axis=0), 0)
         return {marker.id: marker.corners_mm - middle_mm for marker in mat.MARKERS}
     return drawn_corners_mm(puzzle.pegs) if board_ids(puzzle.pegs) else {}
+
+
+def _circles(centres: Vector, radius: float) -> Vector:
+    """Return the points of a level circle round each centre."""
+    return np.asarray(centres[:, None] + radius * np.pad(_RING, ((0, 0), (0, 1))))
+
+
+def _widths_px(shapes_px: Vector) -> Vector:
+    """Return the width of each shape across the picture, down it, and along both diagonals."""
+    return np.asarray(np.ptp(shapes_px @ _RING[: len(_RING) // 2 : len(_RING) // 8].T, axis=1))
 
 
 def _on_board(values: Vector, drawn_mm: Vector) -> Vector:

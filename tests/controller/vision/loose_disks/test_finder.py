@@ -31,7 +31,7 @@ def look(taught_rig):
         game.station.clock.sleep(1)
         frame = fresh_frame(game.station, game.station.connect_camera())
         markers_px = taught.markers_px if markers else {}
-        camera = fit_camera(arm_frame, layout.puzzle, taught.pegs_px, markers_px, (640, 480))
+        camera = fit_camera(arm_frame, layout.puzzle, taught.pegs_px, markers_px, (640, 480), board.model)
         tabletop = camera.tabletop(STACKS)
         if (disk := find_disk(1, board.disk_colours(frame), camera, tabletop)) is None:
             return None, math.inf

@@ -181,7 +181,11 @@ def _guide_to_rest(
         if (problem := rest_pose_problem(layout)) is None:
             return layout
         yield Say(problem, warns=True)
-    raise RigError(Message("No rest pose was clear of the pegs. Run `hanoi calibrate pegs` again."))
+    raise RigError(
+        Message(
+            "No rest pose was clear of the pegs. Teach the pegs again (`hanoi calibrate pegs`)."
+        )
+    )
 
 
 def _guide_along(
@@ -207,8 +211,8 @@ def _guide_along(
         )
     raise RigError(
         Message(
-            "Peg {name} could not be taught: {doubt}. Check peg_length_mm in the rig file. If "
-            "it is right, run `hanoi calibrate arm`.",
+            "Peg {name} could not be taught: {doubt}. Check peg_length_mm in the rig file. If it "
+            "is right, set the arm up again (`hanoi calibrate arm`).",
             name=name,
             doubt=doubt,
         )

@@ -55,9 +55,9 @@ def take_in_jaws(text: str, diameter_mm: float, pitch_deg: float | None) -> Join
         )
     raise RigError(
         Message(
-            "The jaws never closed on {diameter_mm:g} mm. Check the sizes in the rig file and "
-            "--ring. If they are right, run `hanoi calibrate arm`, and close the jaw fully "
-            "in its sweep.",
+            "The jaws never closed on {diameter_mm:g} mm. Check the sizes in the rig file, and "
+            "that of the ring (`--ring`). If they are right, set the arm up again (`hanoi "
+            "calibrate arm`), and close the jaw fully in its sweep.",
             diameter_mm=diameter_mm,
         )
     )
@@ -110,7 +110,7 @@ def teaching_disk(layout: Layout, grip: TaughtGrip) -> int:
         raise RigError(
             Message(
                 "The pegs were taught with a disk {diameter_mm:g} mm across, which the rig no "
-                "longer lists. Teach them all with `hanoi calibrate pegs`.",
+                "longer lists. Teach them all again (`hanoi calibrate pegs`).",
                 diameter_mm=grip.diameter_mm,
             )
         )

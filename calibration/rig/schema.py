@@ -346,13 +346,15 @@ class Rig(Table):
 
 
 _NEXT_STEP = {
-    "arm": Message("Run `hanoi calibrate pegs`."),
-    "tool": Message("Run `hanoi rig new --arm` with your arm's name, which adds it."),
-    "camera": Message("Name a camera with --camera, or run `hanoi calibrate vision`."),
-    "puzzle": Message("Run `hanoi rig new`, which adds it."),
-    "teaching": Message("Run `hanoi calibrate pegs`."),
-    "pegs": Message("Run `hanoi calibrate pegs`."),
-    "vision": Message("Run `hanoi calibrate vision`."),
+    "arm": Message("Teach the pegs (`hanoi calibrate pegs`)."),
+    "tool": Message("Make a new rig for your arm (`hanoi rig new --arm`), which adds it."),
+    "camera": Message(
+        "Choose a camera (`--camera`), and teach it the board (`hanoi calibrate vision`)."
+    ),
+    "puzzle": Message("Make a new rig (`hanoi rig new`), which adds it."),
+    "teaching": Message("Teach the pegs (`hanoi calibrate pegs`)."),
+    "pegs": Message("Teach the pegs (`hanoi calibrate pegs`)."),
+    "vision": Message("Teach the camera (`hanoi calibrate vision`)."),
 }
 
 

@@ -32,8 +32,8 @@ def survey(rig: Rig) -> Layout:
     if len(pegs) != puzzle.pegs:
         raise RigError(
             Message(
-                "The rig file says `pegs = {pegs}` but locates {located} pegs. Run `hanoi "
-                "calibrate pegs`.",
+                "The rig file says `pegs = {pegs}` but locates {located} pegs. Teach the pegs "
+                "(`hanoi calibrate pegs`).",
                 pegs=puzzle.pegs,
                 located=len(pegs),
             )

@@ -66,7 +66,9 @@ def _check_reach(layout: Layout) -> None:
 
 def _check_rest(layout: Layout) -> None:
     if problem := rest_pose_problem(layout):
-        raise RigError(Message("{problem} Run `hanoi calibrate pegs` again.", problem=problem))
+        raise RigError(
+            Message("{problem} Teach the pegs again (`hanoi calibrate pegs`).", problem=problem)
+        )
 
 
 def check_sizes(puzzle: Puzzle, disks: int) -> None:
@@ -180,5 +182,9 @@ def _remedy(grips: list[Layout]) -> str:
             ),
         ]:
             if any(_reaches_with_spare(_moved(grip, out_mm, up_mm)) for grip in grips):
-                return Message("{advice}, then run `hanoi calibrate pegs`.", advice=advice)
-    return Message("Check that peg's entry in the rig file, or run `hanoi calibrate pegs`.")
+                return Message(
+                    "{advice}, then teach the pegs again (`hanoi calibrate pegs`).", advice=advice
+                )
+    return Message(
+        "Check that peg's entry in the rig file, or teach the pegs again (`hanoi calibrate pegs`)."
+    )

@@ -146,8 +146,8 @@ def _rough_axes(rig: Rig) -> list[PegAxis]:
     if len(feet_mm) != puzzle.pegs:
         raise RigError(
             Message(
-                "Jogging starts from the pegs' rough places. Type them with `hanoi calibrate "
-                "pegs --at A=X,Y,Z`, or run `hanoi calibrate`."
+                "Jogging starts from the pegs' rough places. Type them in (`hanoi calibrate pegs "
+                "--at A=X,Y,Z`), or go through the whole set-up (`hanoi calibrate`)."
             )
         )
     height_mm = puzzle.board_height_mm

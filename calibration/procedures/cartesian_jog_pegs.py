@@ -2,6 +2,7 @@
 
 Jaws are taught with a disk in them, at each peg's tip and then down to its foot, since a servo
 arm's idea of upright can lean. A cup or a magnet is taught bare, over the tip alone.
+On the paper mat, each is taught just above the crosses.
 """
 
 import math
@@ -17,6 +18,7 @@ from calibration.cartesian.reach import check_reach, problem_on_move, room_betwe
 from calibration.errors import RigError, UnreachableError
 from calibration.geometry import GRIP_HEIGHT_MM, PegAxis, Vector
 from calibration.messages import Message
+from calibration.procedures import mat_places
 from calibration.procedures.pose_drawings import disk_in_jaws
 from calibration.procedures.questions import (
     HandOver,
@@ -32,7 +34,8 @@ from calibration.procedures.steering import (
     TAKE_HOLD,
     centre_disk,
     check_nudged_distance,
-    jog_to_tip,
+    jog_to_landmark,
+    landmark_mm,
     steer,
 )
 from calibration.rig.schema import PEG_NAMES
@@ -60,6 +63,9 @@ def jog_cartesian_pegs(
     yield from teaching.take_disk()
     for done, peg in enumerate(pegs):
         yield from teaching.teach(peg, still_to_do=pegs[done + 1 :])
+    puzzle = layout.puzzle
+    if puzzle.mat and layout.has_jaws and len(pegs) == puzzle.pegs and puzzle.disk_diameters_mm[1:]:
+        yield from teaching.teach_way_up()
     yield from teaching.finish()
     return teaching.layout
 
@@ -102,23 +108,49 @@ class _Teaching:
         guess_mm = self.layout.pegs[peg].tip_mm
         known = [at for at in range(len(self.layout.pegs)) if at != peg and at not in still_to_do]
         tip_mm = yield from self._find_tip(peg, known)
-        self._set(peg, PegAxis(tip_mm - self._length_mm * UP, tip_mm))
-        if self.layout.has_jaws:
-            yield from self._thread(peg)
+        puzzle, axis = self.layout.puzzle, self.layout.pegs[peg]
+        if puzzle.mat:  # Its way up stays as it was taught.
+            self._set(peg, axis.shifted(tip_mm - self._length_mm * UP - axis.foot_mm))
         else:
-            tool = self.layout.tool.name
-            text = Message(
-                "Centre the {tool} on peg {peg}, {face_gap_mm:g} mm above its tip.",
-                tool=tool,
-                peg=PEG_NAMES[peg],
-                face_gap_mm=_FACE_GAP_MM,
-            )
-            yield from self._nudge(Nudge(text, peg, self._length_mm + _FACE_GAP_MM))
+            self._set(peg, PegAxis(tip_mm - self._length_mm * UP, tip_mm))
+        if not self.layout.has_jaws:
+            yield from self._nudge(self._centre_face(peg))
+        elif puzzle.mat:
+            yield from self._nudge(mat_places.centre_on_cross(peg))
+        else:
+            yield from self._thread(peg)
         yield from self._go(self._on_axis(self.layout, peg, self.layout.carry_height_mm))
         # The pegs stand on one board, so the others are likely to be out by as much.
         for later in still_to_do:
             out_mm = self.layout.pegs[peg].tip_mm - guess_mm
             self._set(later, self.layout.pegs[later].shifted(out_mm))
+
+    def teach_way_up(self) -> CartesianProcedure[None]:
+        """Teaches how the lines of a mat's places lean, on top of the other disks."""
+        yield mat_places.stack_the_others(self.layout.puzzle)
+        height_mm = mat_places.over_stack_mm(self.layout.puzzle)
+        start_mm = height_mm + mat_places.CLEAR_OF_STACK_MM
+        yield from self._go(self._on_axis(self.layout, 0, self.layout.carry_height_mm))
+        yield from self._nudge(mat_places.CENTRE_ON_STACK, start_mm)
+        first = self.layout.pegs[0]
+        way_mm = (first.tip_mm - first.foot_mm) * start_mm / height_mm
+        if self.layout.workspace.arcs:  # A base that turned on the way would wander in its play.
+            way_mm = way_mm - _sideways(way_mm, first)
+        for peg, axis in enumerate(self.layout.pegs):
+            turned_mm = way_mm
+            if self.layout.workspace.swings:
+                turned_mm = mat_places.turned_with_base(way_mm, first.foot_mm, axis.foot_mm)
+            self._set(peg, PegAxis(axis.foot_mm, axis.foot_mm + turned_mm))
+
+    def _centre_face(self, peg: int) -> Nudge:
+        puzzle = self.layout.puzzle
+        values = {"tool": self.layout.tool.name, "peg": PEG_NAMES[peg], "gap_mm": _FACE_GAP_MM}
+        text = (
+            Message("Centre the {tool} on cross {peg}, {gap_mm:g} mm above the paper.", **values)
+            if puzzle.mat
+            else Message("Centre the {tool} on peg {peg}, {gap_mm:g} mm above its tip.", **values)
+        )
+        return Nudge(text, peg, landmark_mm(puzzle) + _FACE_GAP_MM)
 
     def finish(self) -> CartesianProcedure[None]:
         layout = self.layout
@@ -132,6 +164,8 @@ class _Teaching:
         layout = self.layout
         # A hole has room for a misjudged height. A face must be brought down by hand.
         below_mm = self._above_mm + (HOVER_MM if layout.has_jaws else _FACE_GAP_MM) * UP
+        if layout.puzzle.mat:  # The nudging starts where the jogging ended, clear of the paper.
+            below_mm = self._above_mm + (BOARD_GAP_MM - self._length_mm) * UP
 
         def stepped(point_mm: Vector, step_mm: Vector) -> Vector:
             goal_mm = point_mm + self._in_arm_frame(step_mm)
@@ -147,7 +181,7 @@ class _Teaching:
         face = (
             [] if layout.has_jaws else [Message("the middle of the {name}", name=layout.tool.name)]
         )
-        question = jog_to_tip(peg, self._length_mm, *face)
+        question = jog_to_landmark(peg, layout.puzzle, *face)
         point_mm, _ = yield from steer(question, self._point_mm, self._go, stepped, doubt)
         return np.asarray(point_mm - below_mm)
 
@@ -178,8 +212,9 @@ class _Teaching:
         axis = self.layout.pegs[peg]
         self._set(peg, axis.shifted(np.mean(tips_mm, axis=0) - axis.tip_mm))
 
-    def _nudge(self, question: Nudge) -> CartesianProcedure[None]:
-        peg, height_mm, first = question.peg, question.height_mm, self.layout
+    def _nudge(self, question: Nudge, above_mm: float | None = None) -> CartesianProcedure[None]:
+        """`above_mm` is the height above the board, if the question counts from somewhere else."""
+        peg, height_mm, first = question.peg, above_mm or question.height_mm, self.layout
 
         def stepped(last: CartesianLayout, step_mm: Vector) -> CartesianLayout:
             axis = self._nudged(last.pegs[peg], height_mm, self._in_arm_frame(step_mm))
@@ -206,6 +241,8 @@ class _Teaching:
         yield from self._go(self._on_axis(layout, peg, height_mm))
 
     def _nudged(self, axis: PegAxis, height_mm: float, step_mm: Vector) -> PegAxis:
+        if self.layout.puzzle.mat:
+            return mat_places.nudged_on_mat(axis, self.layout.puzzle, height_mm, step_mm)
         if height_mm >= self._length_mm:
             return axis.shifted(step_mm)
         if self.layout.workspace.arcs:

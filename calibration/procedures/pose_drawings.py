@@ -26,7 +26,7 @@ def drawing_for(question: Question) -> str | None:
         case Chore(Job.FOLD) | Guide(_, None):
             return svg(_from_the_side(_FOLDED_DEG)[0], _from_above(85))
         case Guide(_, int(peg), height_mm):
-            return _on_peg(peg, height_mm)
+            return on_peg(peg, height_mm)
     return None
 
 
@@ -114,8 +114,10 @@ def _pegs(count: int, *, on_mat: bool = False) -> Canvas:
     return canvas
 
 
-def _on_peg(peg: int, height_mm: float) -> str:
-    canvas, underside = _pegs(max(peg + 1, 3)), 80 * peg + (45j if height_mm else 0)
+def on_peg(peg: int, height_mm: float = 0.0, *, on_mat: bool = False) -> str:
+    """Shows the gripper holding a disk at the foot or the tip of a peg, from the front."""
+    canvas = _pegs(max(peg + 1, 3), on_mat=on_mat)
+    underside = 80 * peg + (45j if height_mm else 0)
     canvas.box(underside - 21, underside + 21 + 10j, DISK)
     _fingers(canvas, underside)
     canvas.line(

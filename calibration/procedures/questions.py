@@ -134,6 +134,13 @@ class TakeBack(Confirm):
 
 
 @dataclass(frozen=True)
+class StackUp(Confirm):
+    """Stack every one of this many disks but the smallest, with care, on the mat's place A."""
+
+    disks: int
+
+
+@dataclass(frozen=True)
 class Guide(Question):
     """Lead the limp arm to a peg, or to rest if there is none. Answered once it is held still."""
 
@@ -147,7 +154,10 @@ class Guide(Question):
 
 @dataclass(frozen=True)
 class Nudge(Question):
-    """Answered with how far to move the disk (x, y, z in millimetres), or with None if it is true."""
+    """Answered with how far to move the disk (x, y, z in millimetres), or with None if it is true.
+
+    On a mat, the height is counted from the top of whatever stands on the place.
+    """
 
     text: str
     peg: int

@@ -14,11 +14,12 @@ from calibration.errors import RigError
 from calibration.geometry import Vector
 from calibration.messages import Message, sentences
 from calibration.procedures.arm_requests import GoLimp, JointProcedure
+from calibration.procedures.pose_drawings import on_peg
 from calibration.procedures.questions import Guide, Say, TakeBack, Undo
 from calibration.procedures.so101_nudge_pegs import (
     fetch_disk,
     leave_disk_and_park,
-    nudge_peg,
+    nudge_pegs,
     opened_for,
     take_in_jaws,
 )
@@ -70,7 +71,12 @@ def as_rig_entry(peg: TaughtPeg) -> dict[str, Any]:
 
 
 def middle_disk(puzzle: Puzzle) -> int:
-    """Picks the middle one of the disks that the jaws can hold, so that none is far from it."""
+    """Picks the middle one of the disks that the jaws can hold, so that none is far from it.
+
+    On a mat it is the smallest, which hides least of a cross and can be centred on the others.
+    """
+    if puzzle.mat:
+        return 1
     return (
         sum(diameter <= gripper.WIDEST_DISK_MM for diameter in puzzle.disk_diameters_mm) + 1
     ) // 2
@@ -89,6 +95,7 @@ def teach_pegs(
 ) -> JointProcedure[TaughtPegs]:
     """Teaches every peg by guiding, with a snug gauge ring of that width or else with a disk."""
     check_sizes(puzzle, 1)
+    ring_diameter_mm = None if puzzle.mat else ring_diameter_mm
     disk = middle_disk(puzzle)
     grip = TaughtGrip(ring_diameter_mm or puzzle.diameter_mm(disk), grip_pitches_deg(puzzle)[0])
     thing = Message("the gauge ring") if ring_diameter_mm else Message("disk {disk}", disk=disk)
@@ -108,12 +115,8 @@ def nudge_every_peg(layout: Layout, *, stop_half_way: bool = False) -> JointProc
     disk = middle_disk(layout.puzzle)
     grip = TaughtGrip(layout.puzzle.diameter_mm(disk), layout.pitch_deg)
     yield from fetch_disk(layout, disk, over_peg=0)
-    pegs = []
-    for peg in range(layout.puzzle.pegs):
-        layout, taught = yield from nudge_peg(
-            layout, peg, grip.diameter_mm, stop_half_way=stop_half_way
-        )
-        pegs.append(taught)
+    every_peg = range(layout.puzzle.pegs)
+    layout, pegs = yield from nudge_pegs(layout, every_peg, grip.diameter_mm, stop_half_way)
     yield from leave_disk_and_park(layout, grip.diameter_mm)
     return TaughtPegs(pegs, grip, layout.rest_deg)
 
@@ -136,7 +139,7 @@ def _guide_everywhere(
 ) -> JointProcedure[Layout]:
     yield from take_in_jaws(
         Message(
-            "Take every disk off the pegs. Hold {thing} ({diameter_mm:g} mm) against the "
+            "Take every disk away. Hold {thing} ({diameter_mm:g} mm) against the "
             "fixed finger, flush with the fingertips, so that it will lie level when the "
             "fingers {slope}.",
             thing=thing,
@@ -147,7 +150,7 @@ def _guide_everywhere(
         grip.pitch_deg,
     )
     way_round = Message(
-        "Face the arm across the board: peg A is on your left. At every peg, keep the fixed "
+        "Face the arm across the puzzle, with A on your left. Wherever you lead it, keep the fixed "
         "finger on your RIGHT, with the jaws closing sideways."
     )
     yield replace(SUPPORT_ARM, text=sentences(way_round, SUPPORT_ARM.text))
@@ -194,11 +197,23 @@ def _guide_along(
     peg = len(earlier)
     name, rise_mm = PEG_NAMES[peg], puzzle.peg_length_mm - puzzle.disk_thickness_mm
     for _ in range(TRIES):
-        low = Message("Slide {thing} down peg {name} onto the board", thing=thing, name=name)
-        low_deg = yield from _capture(low, peg, 0, loose)
-        high = Message("Slide it up until its top is level with the tip of peg {name}", name=name)
-        high_deg = yield from _capture(high, peg, rise_mm, loose)
-        taught = TaughtPeg(low_deg, high_deg, rise_mm)
+        if puzzle.mat:
+            low = Message(
+                "Stand {thing} on the middle of cross {name}, and hold it still.",
+                thing=thing,
+                name=name,
+            )
+            low_deg = yield from _pose(
+                Guide(low, peg, drawing=on_peg(peg, on_mat=True)), first=True
+            )
+            taught = TaughtPeg(low_deg, low_deg, 0)
+        else:
+            low = Message("Slide {thing} down peg {name} onto the board", thing=thing, name=name)
+            low_deg = yield from _capture(low, peg, 0, loose)
+            high = Message(
+                "Slide it up until its top is level with the tip of peg {name}", name=name
+            )
+            taught = TaughtPeg(low_deg, (yield from _capture(high, peg, rise_mm, loose)), rise_mm)
         if (doubt := _doubt_about(taught, earlier, grip)) is None:
             return taught
         yield Say(

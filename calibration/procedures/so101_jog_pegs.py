@@ -27,7 +27,7 @@ from calibration.procedures.so101_guide_pegs import (
 from calibration.procedures.so101_nudge_pegs import (
     fetch_disk,
     leave_disk_and_park,
-    nudge_peg,
+    nudge_pegs,
     opened_for,
     take_in_jaws,
     teaching_disk,
@@ -37,7 +37,8 @@ from calibration.procedures.steering import (
     HOVER_MM,
     LET_GO,
     TAKE_HOLD,
-    jog_to_tip,
+    jog_to_landmark,
+    landmark_mm,
     steer,
 )
 from calibration.rig.schema import PEG_NAMES
@@ -100,7 +101,7 @@ def reteach_peg(
     yield opened_for(grip.diameter_mm)
     if afresh:
         others_mm = {
-            PEG_NAMES[other]: axis.tip_mm + np.array([0, 0, HOVER_MM])
+            PEG_NAMES[other]: axis.foot_mm + np.array([0, 0, landmark_mm(layout.puzzle) + HOVER_MM])
             for other, axis in enumerate(layout.pegs)
             if other != peg
         }
@@ -112,7 +113,7 @@ def reteach_peg(
         layout = layout.with_peg(peg, _axis_under(layout, hover_deg, held))
     else:
         yield from fetch_disk(layout, disk, peg)
-    layout, taught = yield from nudge_peg(layout, peg, grip.diameter_mm, stop_half_way=afresh)
+    layout, (taught,) = yield from nudge_pegs(layout, [peg], grip.diameter_mm, afresh)
     yield from leave_disk_and_park(layout, grip.diameter_mm)
     return taught
 
@@ -181,7 +182,7 @@ def _jog_to_tip(
 
     start_mm = guess.pegs[peg].tip_mm + np.array([0, 0, _START_ABOVE_MM])
     yield MoveTo(_reaching(guess.model, start_mm, grip), over=_raised(guess))
-    question = jog_to_tip(peg, guess.puzzle.peg_length_mm)
+    question = jog_to_landmark(peg, guess.puzzle)
     return np.asarray((yield from steer(question, start_mm, go_to, stepped, doubt))[1])
 
 
@@ -211,7 +212,7 @@ def _fitted(guess: Layout, hovers_deg: Sequence[Vector], grip: TaughtGrip) -> La
     model = fit_model(
         [TaughtPeg(pose_deg, pose_deg, 0) for pose_deg in hovers_deg],
         grip,
-        puzzle.board_height_mm + puzzle.peg_length_mm + HOVER_MM,
+        puzzle.board_height_mm + landmark_mm(puzzle) + HOVER_MM,
         guess.model,
     )
     layout = replace(guess, model=model)
@@ -219,6 +220,6 @@ def _fitted(guess: Layout, hovers_deg: Sequence[Vector], grip: TaughtGrip) -> La
 
 
 def _axis_under(layout: Layout, hover_deg: Vector, grip: TaughtGrip) -> PegAxis:
-    """With its tip where the disk hovered, so that the nudging starts clear of the real one."""
+    """With its landmark where the disk hovered, so that the nudging starts clear of the real one."""
     hover_mm = underside_mm(layout.model, hover_deg, grip)
-    return upright_axis(hover_mm - (0, 0, layout.puzzle.peg_length_mm), layout.puzzle.peg_length_mm)
+    return upright_axis(hover_mm - (0, 0, landmark_mm(layout.puzzle)), layout.puzzle.peg_length_mm)

@@ -1,6 +1,7 @@
 """The powered half of teaching: the arm brings a disk to a peg, and the person nudges it true."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 from calibration.errors import RigError
 from calibration.geometry import PegAxis, Vector
 from calibration.messages import Message, sentences
+from calibration.procedures import mat_places
 from calibration.procedures.arm_requests import JointProcedure, Park, Present, ReadJoints, SetJaw
 from calibration.procedures.pose_drawings import disk_in_jaws
-from calibration.procedures.questions import Confirm, HandOver, Say
+from calibration.procedures.questions import Confirm, HandOver, Nudge, Say
 from calibration.procedures.steering import (
     BOARD_GAP_MM,
     LET_GO,
@@ -21,7 +23,7 @@ from calibration.procedures.steering import (
 )
 from calibration.so101 import gripper
 from calibration.so101.fit import TaughtGrip, TaughtPeg
-from calibration.so101.kinematics import JAW
+from calibration.so101.kinematics import JAW, PAN_AXIS_X_MM
 from calibration.so101.layout import Layout
 
 _OPEN_ROOM_MM = 14.0
@@ -79,22 +81,70 @@ def fetch_disk(layout: Layout, disk: int, over_peg: int) -> JointProcedure[None]
     yield LET_GO
 
 
-def nudge_peg(
-    layout: Layout, peg: int, diameter_mm: float, *, stop_half_way: bool = False
+def nudge_pegs(
+    layout: Layout, pegs: Sequence[int], diameter_mm: float, stop_half_way: bool
+) -> JointProcedure[tuple[Layout, list[TaughtPeg]]]:
+    """Teaches these pegs, or these places of a mat, with the disk that the jaws hold."""
+    if layout.puzzle.mat:
+        return (yield from _nudge_places(layout, pegs, diameter_mm))
+    all_taught = []
+    for peg in pegs:
+        layout, taught = yield from _nudge_peg(layout, peg, diameter_mm, stop_half_way)
+        all_taught.append(taught)
+    return layout, all_taught
+
+
+def _nudge_peg(
+    layout: Layout, peg: int, diameter_mm: float, stop_half_way: bool
 ) -> JointProcedure[tuple[Layout, TaughtPeg]]:
     """Teaches a peg's tip and then its foot. Stopping half way helps a model that may lean."""
     length_mm = layout.puzzle.peg_length_mm
-    layout, high_deg = yield from _nudge_true(layout, peg, diameter_mm, length_mm)
+
+    def centre(at: Layout, height_mm: float) -> JointProcedure[tuple[Layout, Vector]]:
+        return _nudge_true(at, centre_disk(peg, height_mm, length_mm), diameter_mm, height_mm)
+
+    layout, high_deg = yield from centre(layout, length_mm)
     # Straight below the nudged tip is a better guess than the guided foot, and a guess that
     # is out by more than the hole allows would shift the disk in the jaws.
     tip_mm = layout.pegs[peg].tip_mm
     layout = layout.with_peg(peg, PegAxis(tip_mm - (0, 0, length_mm - _FOOT_MARGIN_MM), tip_mm))
     if stop_half_way:
-        layout, _ = yield from _nudge_true(layout, peg, diameter_mm, length_mm / 2)
-    layout, low_deg = yield from _nudge_true(layout, peg, diameter_mm, BOARD_GAP_MM)
+        layout, _ = yield from centre(layout, length_mm / 2)
+    layout, low_deg = yield from centre(layout, BOARD_GAP_MM)
     low = layout.model.forward(low_deg, diameter_mm / 2)
     on_board_deg = layout.model.inverse(replace(low, point_mm=low.point_mm - (0, 0, BOARD_GAP_MM)))
     return layout, TaughtPeg(on_board_deg, high_deg, length_mm)
+
+
+def _nudge_places(
+    layout: Layout, pegs: Sequence[int], diameter_mm: float
+) -> JointProcedure[tuple[Layout, list[TaughtPeg]]]:
+    """Teaches these places of a mat. If they are all of them, it teaches the way up as well."""
+    puzzle, length_mm = layout.puzzle, layout.puzzle.peg_length_mm
+    lows = {}
+    for peg in pegs:
+        question = mat_places.centre_on_cross(peg)
+        layout, low_deg = yield from _nudge_true(layout, question, diameter_mm, BOARD_GAP_MM)
+        lows[peg] = layout.model.forward(low_deg, diameter_mm / 2)
+    ups = {peg: (layout.pegs[peg].tip_mm - layout.pegs[peg].foot_mm) / length_mm for peg in pegs}
+
+    if len(pegs) == puzzle.pegs and len(puzzle.disk_diameters_mm) > 1:
+        yield mat_places.stack_the_others(puzzle)
+        height_mm, question = mat_places.over_stack_mm(puzzle), mat_places.CENTRE_ON_STACK
+        start_mm = height_mm + mat_places.CLEAR_OF_STACK_MM
+        _, high_deg = yield from _nudge_true(layout, question, diameter_mm, start_mm)
+        rise_mm = layout.model.forward(high_deg, diameter_mm / 2).point_mm - lows[0].point_mm
+        about_pan_mm = {peg: low.point_mm - (PAN_AXIS_X_MM, 0, 0) for peg, low in lows.items()}
+        up = rise_mm / (height_mm - BOARD_GAP_MM)
+        ups = {
+            peg: mat_places.turned_with_base(up, about_pan_mm[0], about_pan_mm[peg]) for peg in pegs
+        }
+
+    def joints_deg(peg: int, height_mm: float) -> Vector:
+        point_mm = lows[peg].point_mm + (height_mm - BOARD_GAP_MM) * ups[peg]
+        return layout.model.inverse(replace(lows[peg], point_mm=point_mm))
+
+    return layout, [TaughtPeg(joints_deg(p, 0), joints_deg(p, length_mm), length_mm) for p in pegs]
 
 
 def leave_disk_and_park(layout: Layout, diameter_mm: float) -> JointProcedure[None]:
@@ -118,8 +168,10 @@ def teaching_disk(layout: Layout, grip: TaughtGrip) -> int:
 
 
 def _nudge_true(
-    layout: Layout, peg: int, diameter_mm: float, height_mm: float
+    layout: Layout, question: Nudge, diameter_mm: float, height_mm: float
 ) -> JointProcedure[tuple[Layout, Vector]]:
+    peg = question.peg
+
     def present(nudged: Layout) -> JointProcedure[Any]:
         if not _holds(
             joints_deg := (yield Present(nudged, peg, height_mm, diameter_mm)), diameter_mm
@@ -135,7 +187,6 @@ def _nudge_true(
             nudged.model.inverse(nudged.hand_at(peg, end_mm, diameter_mm))
         return nudged
 
-    question = centre_disk(peg, height_mm, layout.puzzle.peg_length_mm)
     for _ in range(TRIES):
         with suppress(_DiskLostError):
             found = yield from steer(question, layout, present, stepped)
@@ -156,6 +207,8 @@ def _holds(joints_deg: Vector, diameter_mm: float) -> bool:
 
 def _nudged(layout: Layout, peg: int, height_mm: float, nudge_mm: Vector) -> PegAxis:
     axis, length_mm = layout.pegs[peg], layout.puzzle.peg_length_mm
+    if layout.puzzle.mat:
+        return mat_places.nudged_on_mat(axis, layout.puzzle, height_mm, nudge_mm)
     if height_mm == length_mm:
         return PegAxis(axis.foot_mm, axis.tip_mm + nudge_mm)
     # The line pivots on the tip. Half way, nobody can judge the height, so that is left alone.

@@ -7,7 +7,7 @@ from calibration.errors import RigError, UnreachableError
 from calibration.geometry import Vector
 from calibration.messages import Message, sentences
 from calibration.procedures.questions import Chore, Confirm, Job, Jog, Nudge, Question, Say, Undo
-from calibration.rig.schema import PEG_NAMES
+from calibration.rig.schema import PEG_NAMES, Puzzle
 
 TRIES = 5
 HOVER_MM = 5.0
@@ -15,7 +15,7 @@ BOARD_GAP_MM = 2.0
 """A disk that touched the board would slip in the jaws, and spoil every later peg."""
 CLEAR_THE_PEGS = Chore(
     Job.CLEAR_PEGS,
-    Message("Take every disk off the pegs, and stand clear: the arm is about to move by itself."),
+    Message("Take every disk away, and stand clear: the arm is about to move by itself."),
 )
 LET_GO = Confirm(Message("Let go and stand clear: the arm will carry the disk."))
 TAKE_HOLD = Confirm(Message("Take hold of the disk: the jaws are about to open."))
@@ -74,15 +74,20 @@ def check_nudged_distance(distance_mm: float) -> None:
         )
 
 
-def jog_to_tip(peg: int, peg_length_mm: float, thing: str = Message("the disk's hole")) -> Jog:
-    text = Message(
-        "Bring {thing} to about {hover_mm:g} mm above the tip of peg {peg}.",
-        thing=thing,
-        hover_mm=HOVER_MM,
-        peg=PEG_NAMES[peg],
+def landmark_mm(puzzle: Puzzle) -> float:
+    """Gives the height of what a person steers towards: a peg's tip, or a cross on the paper."""
+    return 0.0 if puzzle.mat else puzzle.peg_length_mm
+
+
+def jog_to_landmark(peg: int, puzzle: Puzzle, thing: str = Message("the disk's middle")) -> Jog:
+    values = {"thing": thing, "hover_mm": HOVER_MM, "peg": PEG_NAMES[peg]}
+    text = (
+        Message("Bring {thing} to about {hover_mm:g} mm above cross {peg}.", **values)
+        if puzzle.mat
+        else Message("Bring {thing} to about {hover_mm:g} mm above the tip of peg {peg}.", **values)
     )
     which = "" if peg else Message("It is the one on your left as you face the arm.")
-    return Jog(sentences(text, which), peg, peg_length_mm + HOVER_MM)
+    return Jog(sentences(text, which), peg, landmark_mm(puzzle) + HOVER_MM)
 
 
 def centre_disk(peg: int, height_mm: float, peg_length_mm: float) -> Nudge:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import least_squares
 
-from calibration.geometry import PegAxis, Vector
+from calibration.geometry import PegAxis, Vector, upright_axis
 from calibration.so101 import gripper
 from calibration.so101.kinematics import ELBOW, JAW, LIFT, ROLL, SIDEWAYS_ROLL_DEG, WRIST, ArmModel
 
@@ -82,5 +82,7 @@ def fit_model(
 
 def taught_axis(model: ArmModel, peg: TaughtPeg, grip: TaughtGrip, peg_length_mm: float) -> PegAxis:
     foot_mm = underside_mm(model, peg.low_deg, grip)
+    if not peg.rise_mm:
+        return upright_axis(foot_mm, peg_length_mm)
     high_mm = underside_mm(model, peg.high_deg, grip)
     return PegAxis(foot_mm, foot_mm + (high_mm - foot_mm) * peg_length_mm / peg.rise_mm)

@@ -23,7 +23,7 @@ def grip_pitches_deg(puzzle: Puzzle) -> list[float]:
     """Lists the pitches at which the gripper fits round these pegs, the best first."""
     # From 45° a tall peg has the most room on both sides: the palm above, the table below.
     tilted = [45.0, 50.0, 40.0, 55.0, 35.0, 90 - gripper.LEAST_TILT_PAST_PEG_DEG, 30.0]
-    if puzzle.peg_length_mm > gripper.LONGEST_PEG_INSIDE_MM:
+    if not puzzle.mat and puzzle.peg_length_mm > gripper.LONGEST_PEG_INSIDE_MM:
         return tilted
     return [90.0, 85.0, 80.0, 75.0, *sorted(tilted, reverse=True)]
 

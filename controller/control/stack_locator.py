@@ -17,6 +17,12 @@ _ERRORS_IN_CLEARANCE = 2.0
 """The open gripper has the puzzle's clearance to spare, which must cover this many deviations."""
 
 
+def aim_by_camera(mover: Mover, reader: BoardReader, puzzle: Puzzle) -> None:
+    """Makes the arm grip each disk where the camera sees it, if the puzzle is on a mat."""
+    if puzzle.mat:
+        mover.locate_top = StackLocator(mover, reader, puzzle).top_offset_mm
+
+
 class StackLocator:
     def __init__(self, mover: Mover, reader: BoardReader, puzzle: Puzzle) -> None:
         self._mover = mover

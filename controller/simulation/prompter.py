@@ -81,6 +81,8 @@ class SimPrompter:
             case questions.HandOver(_, diameter_mm, pitch_deg):
                 person.clear_pegs()
                 person.offer(person.true_diameter_mm(diameter_mm), pitch_deg)
+            case questions.StackUp(_, disks):
+                person.stack_with_care(disks)
             case questions.TakeBack():
                 person.let_go_of_arm()
                 person.take_back()

@@ -159,6 +159,8 @@ def _measurements(scenario: Scenario) -> dict[str, str]:
         "arm": scenario.setup.arm,
         "puzzle": ""
         if scenario.own_rig
+        else "mat"
+        if design.is_mat
         else "toy"
         if design.spacing_mm
         else "kit"

@@ -67,6 +67,7 @@ def calibrated_rig(scenario: Scenario, path: Path) -> RigFile:
     with station_in(world, untaught_rig(scenario, path)) as station:
         rig_file = with_taught_pegs(station, SimPrompter(person), GAUGE_RING_MM)
         person.take_back()
+        person.clear_pegs()
         whole_tower = tower(scenario.disks, 0, scenario.setup.pegs)
         world.arrange(whole_tower)
         station.clock.sleep(1.0)

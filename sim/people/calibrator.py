@@ -18,6 +18,7 @@ _CLICK_ERROR_PX = 1.2
 _HIDDEN_CLICK_ERROR_PX = 2.5
 _BELOW_FINGERS_MM = 3.0
 _SAME_DISK_MM = 2.0
+_JUDGED_WITHIN_MM = 6.0
 _RULER_ERROR_MM = 0.3
 """As a standard deviation, before rounding to the nearest half millimetre."""
 
@@ -62,16 +63,34 @@ class Calibrator:
         if any(stacks := self.world.truth_log.stacks()):
             self.world.arrange(((),) * len(stacks))
 
+    def stack_with_care(self, disks: int) -> None:
+        """Stacks all but the smallest on place A, each centred on the last as well as they can."""
+        board = self.world.board
+        place_mm = board.axes_mm[0]
+        for level, disk in enumerate(range(disks, 1, -1)):
+            place_mm = place_mm + within_ball(self._rng, ACCURACY_MM, 2)
+            self.world.contacts.put(disk, placed((*place_mm, board.level_mm(level))))
+
     def peg_under_hand(self) -> int:
         return self.world.board.nearest_peg(self.world.robot.hand[:3, 3])[0]
 
     def judge(self, peg: int, height_mm: float) -> tuple[float, float, float]:
-        """How far, by eye, the held disk or the bare tool must go to be centred that high."""
-        board = self.world.board
+        """How far, by eye, the held disk or the bare tool must go to be centred that high.
+
+        A mat has nothing to judge by but a cross or the top of a stack, so they count from there.
+        """
+        world, board = self.world, self.world.board
+        base_mm = np.array([*board.axes_mm[peg], board.top_mm])
+        if board.design.is_mat:
+            if height_mm > _JUDGED_WITHIN_MM:
+                raise ValueError(f"nobody can judge a place {height_mm:g} mm up in the air")
+            if stack := [disk for disk in world.truth_log.stacks()[peg] if disk != GAUGE]:
+                base_mm = world.contacts.poses[stack[-1]][:3, 3].copy()
+                base_mm[2] += board.design.disk_thickness_mm / 2
         error_mm = self._errors_of_eye_mm.setdefault(
-            (peg, height_mm), within_ball(self._rng, ACCURACY_MM)
+            (peg, round(base_mm[2] + height_mm, 1)), within_ball(self._rng, ACCURACY_MM)
         )
-        wanted_mm = np.array([*board.axes_mm[peg], board.top_mm + height_mm]) + error_mm
+        wanted_mm = base_mm + np.array([0, 0, height_mm]) + error_mm
         x_mm, y_mm, z_mm = (wanted_mm - self._lined_up_mm()).tolist()
         return x_mm, y_mm, z_mm
 

@@ -26,6 +26,7 @@ from controller.control.auto_runner import AutoRunner
 from controller.control.board_reader import BoardReader
 from controller.control.joint_mover import OVER_PEG_TOLERANCE_DEG, JointMover
 from controller.control.mover import Handling
+from controller.control.stack_locator import aim_by_camera
 from controller.motion.twists import Twists
 from controller.puzzle import Move, State, apply_move, peg_name
 from controller.setup.trial_moves import lap, what_went_wrong
@@ -66,6 +67,7 @@ def try_pegs(
     mover: JointMover, reader: BoardReader, state: State, *, hard: bool
 ) -> list[PegFinding]:
     """Stops at the first failure. Otherwise the disks end as they began."""
+    aim_by_camera(mover, reader, mover.planner.layout.puzzle)
     return _Trials(mover, reader, state).run(hard=hard)
 
 
@@ -98,7 +100,8 @@ class _Trials:
         # Fingers that are too low show only on a disk that lies on another, so that lap takes two.
         for side, disks in ((1, 1), (-1, min(2, self._reader.board.disks))):
             lost_mm = _WRIST_PLAY_MM if side > 0 and layout.pitch_deg > _HANGING_DEG else 0.0
-            for _ in range(2):  # In two halves, or a disk that is there already would be forced.
+            # In two halves, or a disk that is there already would be forced. A mat has no peg.
+            for _ in range(0 if layout.puzzle.mat else 2):
                 self._push_aside(side * layout.puzzle.clearance_mm + lost_mm)
             yield from self._lap(disks, _shifted(layout, *(side * _HANDICAP_MM)))
 

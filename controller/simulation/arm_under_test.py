@@ -14,8 +14,9 @@ from controller.control.loop import PositionLostError
 from controller.control.mover import Handling
 from controller.motion.pace import Pace
 from controller.puzzle import Move, State, tower
+from controller.simulation import station as simulation
 from controller.simulation.scenario import Scenario, setup_for
-from controller.simulation.station import calibrated_rig, playing_world, station_in
+from controller.simulation.station import playing_world, station_in
 from controller.station.arm_families import connect_mover
 from sim.truth_log import Event
 
@@ -33,7 +34,8 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
 @cache
 def rig_for(arm: str, seed: int = 1) -> RigFile:
     """Gives the arm's rig as its simulated person calibrated it."""
-    return calibrated_rig(arm_scenario(arm, seed), Path(_folder().name) / f"{arm}-{seed}.toml")
+    path = Path(tempfile.mkdtemp(dir=_folder().name), "rig.toml")
+    return simulation.calibrated_rig(arm_scenario(arm, seed), path)
 
 
 class ArmUnderTest:

@@ -17,7 +17,14 @@ from unittest import mock
 from controller.puzzle import ImpossibleError, Rules, solve, tower
 from controller.puzzle.position import locate
 from controller.puzzle.search import most_disks, search
-from tests.controller.puzzle.reference import distances, quota_endings, random_position
+from tests.controller.puzzle.reference import (
+    distances,
+    every_position,
+    quota_endings,
+    random_position,
+)
+from tests.controller.puzzle.test_quota import assert_agrees_with_plain_search
+from tests.controller.puzzle.test_solver import WITHOUT_QUOTA, assert_shortest
 
 HANOI = [sys.executable, "-c", "from controller.cli.main import main; main()"]
 TEXTBOOK = r"""
@@ -162,6 +169,14 @@ def proofs():
             )
             label = f"{rules} towers on {pegs} pegs, to {most_disks(pegs)} disks"
             yield report(label, f"{longer} differ from the search", not longer)
+    for start in every_position(4, 3):
+        endings = quota_endings(start)
+        for goal in every_position(4, 3):
+            assert_agrees_with_plain_search(start, goal, {}, endings)
+        for rules in WITHOUT_QUOTA:
+            for goal, distance in distances(start, rules).items():
+                assert_shortest(start, goal, rules, distance)
+    yield report("every pair of positions of 4 disks", "all agree with the plain search", True)
     draw = random.Random(1)
     for rules in ("classic", "twisted", "linear", "cyclic"):
         wrong = 0

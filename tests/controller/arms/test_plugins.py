@@ -20,6 +20,15 @@ from tests.support.steppers import preset
 
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "examples" / "arm-plugin"
+HANOI = """
+import pathlib, sys
+from contextlib import nullcontext
+from controller.cli.main import main
+if "--sim" in sys.argv:
+    from tests.support.reuse import Reuse
+with Reuse(pathlib.Path()).in_place() if "--sim" in sys.argv else nullcontext():
+    main()
+"""
 BROKEN = {
     "crashes": f"[{ARMS_GROUP}]\ncrashes = crashing_arm:PLUGIN\n",
     "usurps": f"[{ARMS_GROUP}]\ngrbl = crashing_arm:PLUGIN\n",
@@ -47,14 +56,14 @@ def python(site, *arguments):
 
 
 def hanoi(site, line):
-    return python(site, "-c", "from controller.cli.main import main; main()", *line.split())
+    return python(site, "-c", HANOI, *line.split())
 
 
 def test_it_plays_a_simulated_game(site):
-    run = hanoi(site, "run --sim example --disks 2 --attendant --speed max --truth truth.jsonl")
+    run = hanoi(site, "run --sim example --from 1//2 --attendant --speed max --truth truth.jsonl")
     truth = json_lines((site / "truth.jsonl").read_text())
     assert (run.returncode, truth[-1]["state"]) == (0, [[], [], [2, 1]]), run.stderr
-    assert [event["event"] for event in truth].count("seated") == 3
+    assert [event["event"] for event in truth].count("seated") == 1
 
 
 def test_its_author_can_run_the_contract(site):
@@ -64,7 +73,7 @@ def test_its_author_can_run_the_contract(site):
 
 def test_it_gets_a_rig_and_the_doctor_checks_it(site, hanoi_home):
     assert hanoi(site, "rig new --arm example").returncode == 0
-    doctor = json_lines(hanoi(site, "doctor --sim example --disks 1 --speed max --json").stdout)
+    doctor = json_lines(hanoi(site, "doctor --sim example --disks 2 --speed max --json").stdout)
     assert {"check": "arm", "verdict": "pass"}.items() <= next(
         c for c in doctor if c["check"] == "arm"
     ).items()

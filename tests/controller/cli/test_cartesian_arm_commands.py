@@ -1,12 +1,16 @@
-"""The commands, with an arm that moves in legs."""
+"""The commands, with a Cartesian arm."""
+
+from contextlib import contextmanager
 
 import pytest
 
 from calibration.rig.file import RigFile
+from controller.cli.terminal import keyboard
+from controller.simulation import station as simulation
 from tests.support.arms import CARTESIAN_ARMS
 from tests.support.commands import hanoi, json_lines
 
-FAST = ("--speed", "max")
+FAST = ("--speed", "max", "--seed", 1)
 
 
 def flat(text):
@@ -87,6 +91,37 @@ def test_park_asks_before_it_homes_and_release_does_not_home(tmp_path):
     released = hanoi("release", "--sim", "grbl", *FAST)
     assert released.status == 0
     assert "Catch it" in flat(released.err)
+
+
+def test_a_router_is_homed_only_after_enter_is_pressed_and_then_plays(mocker):
+    """tests/benchmarks/arms.py plays every arm so in real time, over a pty."""
+    playing_world, listeners, waited_mm = simulation.playing_world, [], []
+
+    def wait_and_press_enter(world):
+        start_mm = world.robot.hand[:3, 3]
+        yield from world.pause(15)
+        waited_mm.append(abs(world.robot.hand[:3, 3] - start_mm).max())
+        listeners[-1](keyboard.ENTER)
+
+    def world_with_a_user(*parts):
+        world = playing_world(*parts)
+        world.begin(wait_and_press_enter(world))
+        return world
+
+    @contextmanager
+    def listening(on_key):
+        yield listeners.append(on_key)
+
+    mocker.patch.object(simulation, "playing_world", world_with_a_user)
+    mocker.patch.multiple(keyboard, has_keyboard=lambda: True, listening=listening)
+    played = hanoi("run", "--sim", "grbl", "--from", "1//32", "--pace", "fast", *FAST, "--json")
+    assert (played.status, "press Enter" in flat(played.err)) == (0, True)
+    assert waited_mm[0] < 0.5
+    assert json_lines(played.out)[-1]["state"] == [[], [], [3, 2, 1]]
+
+
+def test_a_plan_of_one_move_counts_it_in_the_singular():
+    assert "\n1 move, " in hanoi("plan", "--disks", 1).out
 
 
 def test_the_whole_set_up_homes_once_and_ends_with_a_rig_that_passes(tmp_path):

@@ -14,7 +14,7 @@ from sim.world import World
 from tests.support.commands import hanoi, json_lines
 from tests.support.games import scenario
 
-FAST = ("--sim", "so101", "--speed", "max", "--pace", "fast")
+FAST = ("--sim", "so101", "--speed", "max", "--pace", "fast", "--seed", 1)
 
 
 def test_run_prints_json_lines_that_end_with_the_summary_and_agree_with_the_truth(
@@ -43,7 +43,7 @@ def test_run_prints_json_lines_that_end_with_the_summary_and_agree_with_the_trut
 
 def test_a_drop_that_the_arm_cannot_fetch_ends_the_demo_with_status_3_and_the_disk_named(mocker):
     mocker.patch("controller.show.session.retriever_for", return_value=None)
-    result = hanoi("demo", "--speed", "max", "--fault", "drop@2")
+    result = hanoi("demo", "--seed", 1, "--speed", "max", "--fault", "drop@2")
     assert result.status == 3
     assert result.err.count("disk 2 is not on a peg: put it on B") == 1
     assert result.out.startswith("Not solved: 1 move")

@@ -1,4 +1,4 @@
-"""`hanoi sim` as the hardware, on the real clock."""
+"""`hanoi sim` as the hardware, on the real clock. One simulator serves the whole story."""
 
 import json
 import signal
@@ -12,19 +12,24 @@ from tests.support.commands import hanoi, json_lines, sim_process, started
 from tests.support.kill_and_restart import kill_and_restart
 
 
-@pytest.fixture
-def sim(tmp_path):
+def test_games_over_the_port_and_the_camera_url_outlast_a_kill_and_an_interruption(
+    tmp_path, hanoi_home
+):
     with sim_process(tmp_path, "--seed", 7, "--disks", 2) as sim:
-        yield sim
+        a_game_is_played(sim)
+        sim.do("arrange", state=[[1], [], [2]])
+        problems, said = kill_and_restart(sim, hanoi_home, "C", after_s=1.0)
+        assert (problems, said[-2:]) == ([], ["solved", "summary"])
+        if sys.platform != "win32":  # It has no SIGTERM to send.
+            an_interrupted_run_holds_and_can_be_parked(sim)
 
 
-def test_a_game_over_the_port_and_the_camera_url(sim):
-    sim.do("arrange", state=[[], [2, 1], []])
-    with started("run", "--rig", sim.rig, "--json", "--pace", "fast") as run:
-        summary = json_lines(run.stdout.read())[-1]
-        assert run.wait() == 0
-    assert (summary["solved"], summary["verified"]) == (True, 3)
-    assert [event["event"] for event in sim.truth()] == ["start", "person", *["seated"] * 3]
+def a_game_is_played(sim):
+    sim.do("arrange", state=[[], [1], [2]])
+    played = hanoi("run", "--rig", sim.rig, "--json", "--pace", "fast")
+    summary = json_lines(played.out)[-1]
+    assert (played.status, summary["solved"], summary["verified"]) == (0, True, 1)
+    assert [event["event"] for event in sim.truth()] == ["start", "person", "seated"]
     assert sim.do("state") == {"state": [[], [], [2, 1]]}
 
     for action, details in [("arrange", {"state": [[1, 1], [], []]}), ("guide", {"peg": "Z"})]:
@@ -32,14 +37,8 @@ def test_a_game_over_the_port_and_the_camera_url(sim):
             sim.do(action, **details)
 
 
-def test_a_killed_run_is_finished_by_the_next(sim, hanoi_home):
-    sim.do("arrange", state=[[1], [], [2]])
-    problems, said = kill_and_restart(sim, hanoi_home, "C", after_s=1.0)
-    assert (problems, said[-2:]) == ([], ["solved", "summary"])
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-def test_an_interrupted_run_holds_and_can_be_parked(sim):
+def an_interrupted_run_holds_and_can_be_parked(sim):
+    sim.do("arrange", state=[[2, 1], [], []])
     with started("run", "--rig", sim.rig, "--json", stderr=subprocess.PIPE) as run:
         while json.loads(run.stdout.readline())["event"] != "move":
             pass

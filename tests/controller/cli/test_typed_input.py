@@ -39,7 +39,7 @@ def test_no_pegs_is_not_taken_for_three():
 
 
 def test_an_arm_that_must_home_with_nobody_there_says_how_to_go_on():
-    result = hanoi("run", "--sim", "grbl", "--disks", 1, "--speed", "max")
+    result = hanoi("run", "--sim", "grbl", "--seed", 1, "--speed", "max")
     assert result.status == 3
     assert "add --attendant" in result.err
 

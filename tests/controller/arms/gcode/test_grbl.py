@@ -14,6 +14,7 @@ from sim.devices.grbl import Grbl
 from sim.machines import MACHINES
 from tests.support.arms import Flight, arm_scenario, rig_for
 from tests.support.games import Game
+from tests.support.live_show import perfect_vision
 from tests.support.steppers import Bench, once
 
 
@@ -275,6 +276,8 @@ def test_fluidnc_plays_a_game():
     row = replace(MACHINES["grbl"], build=partial(router, firmware=FluidNc))
     rig_file = rig_for("grbl")
     with mock.patch.dict(MACHINES, grbl=row):
-        game = Game(arm_scenario("grbl", attendant=True), rig_file).play()
+        game = Game(arm_scenario("grbl", attendant=True), rig_file)
+        with perfect_vision(game.world, disks=3):
+            game.play()
     assert isinstance(game.world.machine.emulator, FluidNc)
     assert (game.error, len(game.happened("seated"))) == (None, 7)

@@ -50,7 +50,7 @@ def test_a_bad_request_is_explained_before_there_is_an_arm(tmp_path, text, optio
 
 
 def test_an_unfinished_list_is_played_and_filmed(tmp_path):
-    result = run_list(tmp_path, "left to middle", "--disks", 2, "--record", tmp_path / "a.GIF")
+    result = run_list(tmp_path, "left to middle", "--disks", 3, "--record", tmp_path / "a.GIF")
     assert result.status == 0
     assert "Not solved after 1 legal move" in result.out
     with Image.open(tmp_path / "a.GIF") as film:

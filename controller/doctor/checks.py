@@ -73,11 +73,11 @@ class Check:
         return cls(name, CheckResult.SKIPPED, message, fix)
 
     @classmethod
-    def warning(cls, name: str, text: str, fix: str = _NOTHING_TO_DO) -> Self:
-        """Makes a warning. `fix` is for a text that names no next step of its own."""
+    def warning(cls, name: str, text: str) -> Self:
+        """Makes a warning, whose text may name a next step of its own."""
         if parts := _cause_and_step(text):
             return cls(name, CheckResult.WARN, parts[0], parts[1], whole=text)
-        return cls(name, CheckResult.WARN, text, fix)
+        return cls(name, CheckResult.WARN, text, _NOTHING_TO_DO)
 
     @classmethod
     def failed(cls, name: str, error: Exception, fix: str, command: str | None = None) -> Self:

@@ -1,11 +1,10 @@
 """FluidNC on an ESP32, in the ways that it differs from GRBL, by its source and its owners' logs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from sim.devices.grbl import Grbl
 from sim.devices.grbl_reports import listed
 from sim.devices.grbl_words import Refusal
-from sim.devices.stepping import Slides
 
 _NUMBERED = {10, 13, 20, 21, 22, 23, 30, 32}
 """With those of the axes, from 100. The rest are in its configuration file, and have no number."""
@@ -15,19 +14,8 @@ _START_UP_S = 3.0
 class FluidNc(Grbl):
     _GREETING = ("", "Grbl 4.0 [FluidNC v4.0.3 (esp32s3-wifi) '$' for help]")
     _LOCKED = "[MSG:INFO: ALARM: Unhomed]\r\nALARM:14"
-
-    def __init__(
-        self,
-        slides: Slides,
-        settings: Mapping[int, float],
-        *,
-        resets_on_open: bool = False,
-        stored_offset_mm: Sequence[float] = (0.0, 0.0, 0.0),
-    ) -> None:
-        """Makes a board that, like most, neither restarts nor greets when its port is opened."""
-        super().__init__(
-            slides, settings, resets_on_open=resets_on_open, stored_offset_mm=stored_offset_mm
-        )
+    resets_on_open = False
+    """Most boards do not restart when their port is opened, and so do not greet."""
 
     def _boot(self, done_s: float) -> Iterator[None]:
         if done_s > self.time_s:
@@ -45,9 +33,7 @@ class FluidNc(Grbl):
         )
 
     def _store(self, line: str) -> None:
-        if line.upper() not in (
-            "$/STEPPING/IDLE_MS",
-            "$STEPPINGIDLE_MS",
-        ):  # GRBL's parser drops "/".
+        # GRBL's parser drops every "/".
+        if line.upper() not in ("$/STEPPING/IDLE_MS", "$STEPPINGIDLE_MS"):
             raise Refusal(3)
         self._say(f"$/stepping/idle_ms={self.settings[1]:.0f}")

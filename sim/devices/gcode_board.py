@@ -12,9 +12,10 @@ class GcodeBoard(ABC):
     """Runs a board's firmware as a generator, which yields wherever the real one would spin."""
 
     baud = 115200
+    resets_on_open = True
+    _NEWLINE = "\n"
 
-    def __init__(self, slides: Slides, resets_on_open: bool) -> None:
-        self.resets_on_open = resets_on_open
+    def __init__(self, slides: Slides) -> None:
         self.executed: list[str] = []
         """The latest lines that were carried out, oldest first."""
         self.stepping = Stepping(slides)
@@ -89,6 +90,9 @@ class GcodeBoard(ABC):
             yield
         self._listening = True
         yield from self._main()
+
+    def _say(self, *lines: str) -> None:
+        self._said += "".join(line + self._NEWLINE for line in lines).encode("latin-1")
 
     def _note(self, line: str) -> None:
         self.executed.append(line)

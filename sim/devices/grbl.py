@@ -19,6 +19,7 @@ _LINE_END = re.compile(rb"[\r\n]")
 
 
 class Grbl(GcodeBoard):
+    _NEWLINE = "\r\n"
     _GREETING: tuple[str, ...] = ("", "Grbl 1.1h ['$' for help]")
     _LOCKED = "[MSG:'$H'|'$X' to unlock]"
 
@@ -27,14 +28,13 @@ class Grbl(GcodeBoard):
         slides: Slides,
         settings: Mapping[int, float] | None = None,
         *,
-        resets_on_open: bool = True,
         stored_offset_mm: Sequence[float] = (0.0, 0.0, 0.0),
     ) -> None:
         """Makes a board, whose EEPROM is blank if no `settings` are given.
 
         The offset is a G54 that some other job left.
         """
-        super().__init__(slides, resets_on_open)
+        super().__init__(slides)
         self.settings = DEFAULT_SETTINGS | dict(settings or {})
         self._blank = settings is None
         self._stored_offset_mm = stored_offset_mm
@@ -70,9 +70,6 @@ class Grbl(GcodeBoard):
         self._suspended = ""
         self._brake_in_s = math.inf
         self._owes_ok = self._deaf = False
-
-    def _say(self, *lines: str) -> None:
-        self._said += "".join(f"{line}\r\n" for line in lines).encode()
 
     def _hear(self, data: bytes) -> None:
         for byte in data:

@@ -40,8 +40,8 @@ class Build:
 
 class Marlin(GcodeBoard):
     def __init__(self, slides: Slides, build: Build) -> None:
-        super().__init__(slides, build.resets_on_open)
-        self.baud, self._build = build.baud, build
+        super().__init__(slides)
+        self.baud, self.resets_on_open, self._build = build.baud, build.resets_on_open, build
         self._forget()
 
     @property
@@ -75,9 +75,6 @@ class Marlin(GcodeBoard):
         self._relative = self._homed = self._motors_on = self._stopped = False
         self._release_after_s, self._busy_every_s = 120.0, 2.0
         self._still_s = self._delay_s = 0.0
-
-    def _say(self, *lines: str) -> None:
-        self._said += "".join(f"{line}\n" for line in lines).encode("latin-1")
 
     def _hear(self, data: bytes) -> None:
         for start in range(0, len(data), 16):  # It reads on while the rest is still on the wire.

@@ -129,8 +129,8 @@ class TaskArm(ABC):
         if problem := self._workspace.problem_at(point_mm):
             raise DeviceError(
                 Message(
-                    "The arm was not sent where {problem}. Teach the pegs again (`hanoi calibrate "
-                    "pegs`).",
+                    "The arm cannot make this move, since {problem}. Teach the pegs again "
+                    "(`hanoi calibrate pegs`).",
                     problem=problem,
                 )
             )

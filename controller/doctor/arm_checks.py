@@ -124,7 +124,9 @@ def _check_motion(loop: ControlLoop, mover: Mover | None, allowed: Permissions) 
         except PositionLostError as lost:
             if not allowed.ask(str(lost)):
                 return Check.skipped(
-                    "motion", str(lost), Message("Run this at a terminal, and agree.")
+                    "motion",
+                    str(lost),
+                    Message("Run this in a terminal, and answer yes when it asks."),
                 )
         with allowed.stop_button(), loop.interlock.slow_unless_watched(), holding_on_trouble(loop):
             if not loop.energized:

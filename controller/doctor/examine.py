@@ -7,7 +7,7 @@ from calibration.errors import RigError
 from calibration.files import home_folder, stop_latch_path
 from calibration.messages import Message
 from controller.control.interlock import Stop
-from controller.doctor import checks, view_checks
+from controller.doctor import station_checks, view_checks
 from controller.doctor.arm_checks import Permissions, check_arm
 from controller.doctor.checks import Check
 from controller.errors import DeviceError, InputError, PersonNeededError
@@ -30,12 +30,12 @@ def examine(station: Station, allowed: Permissions) -> Iterator[Check]:
     except (RigError, InputError, PersonNeededError) as error:
         problem = problem or error
     if problem:
-        yield Check.failed("rig", problem, checks.SET_UP_AGAIN, "hanoi calibrate")
+        yield Check.failed("rig", problem, station_checks.SET_UP_AGAIN, "hanoi calibrate")
     elif board and board.warnings:
         yield from (Check.warning("rig", warning) for warning in board.warnings)
     else:
-        yield checks.rig_passes(rig)
-    yield checks.check_stop(station.stop)
+        yield station_checks.rig_passes(rig)
+    yield station_checks.check_stop(station.stop)
     try:
         # The camera is opened first, so that it watches for hands if the arm is to move.
         camera = station.connect_camera(watches=board is not None)
@@ -44,18 +44,18 @@ def examine(station: Station, allowed: Permissions) -> Iterator[Check]:
         view = iter(view_checks.without_camera(error))
     yield from check_arm(station, allowed, is_taught=feet_mm is not None)
     yield from view
-    yield from checks.check_door(station.door_open)
-    yield from checks.check_hours(rig, datetime.now())
-    yield checks.check_disk(home_folder())
+    yield from station_checks.check_door(station.door_open)
+    yield from station_checks.check_hours(rig, datetime.now())
+    yield station_checks.check_disk(home_folder())
     if not station.stand_ins:
-        yield checks.check_journal(default_journal_path())
+        yield station_checks.check_journal(default_journal_path())
 
 
 def examine_without_rig(error: RigError) -> Iterator[Check]:
     fix = Message("Correct the rig file, or go back to an earlier one.")
     yield Check.failed("rig", error, fix, "hanoi rig restore")
-    yield checks.check_stop(Stop(stop_latch_path()))
+    yield station_checks.check_stop(Stop(stop_latch_path()))
     for name in ("port", "arm", "camera", "light", "board"):
         yield Check.skipped(name, Message("This cannot be checked until the station is set up."))
-    yield checks.check_disk(home_folder())
-    yield checks.check_journal(default_journal_path())
+    yield station_checks.check_disk(home_folder())
+    yield station_checks.check_journal(default_journal_path())

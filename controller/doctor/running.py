@@ -8,7 +8,7 @@ from calibration.messages import Message
 from calibration.rig.file import RigFile
 from controller.control.board_reader import Sight
 from controller.control.mover import Posture
-from controller.doctor import checks, view_checks
+from controller.doctor import station_checks, view_checks
 from controller.doctor.checks import Check, CheckResult
 from controller.doctor.joint_checks import check_heat
 from controller.errors import DeviceError
@@ -37,10 +37,10 @@ def checks_of(
     station: Station, status: Status, sight: Sight | None, journal: Journal | None = None
 ) -> list[Check]:
     """Judges a running show by its status and by a fresh sight, if one could be had."""
-    found = [_check_rig(station), checks.check_stop(station.stop)]
-    found += [*checks.check_door(station.door_open), *_arm(status), *_view(status, sight)]
-    found += checks.check_hours(station.rig_file.rig, datetime.now())
-    found.append(checks.check_disk(journal.path.parent if journal else home_folder()))
+    found = [_check_rig(station), station_checks.check_stop(station.stop)]
+    found += [*station_checks.check_door(station.door_open), *_arm(status), *_view(status, sight)]
+    found += station_checks.check_hours(station.rig_file.rig, datetime.now())
+    found.append(station_checks.check_disk(journal.path.parent if journal else home_folder()))
     if journal and journal.trouble:
         found.append(Check.warning("journal", journal.trouble))
     elif journal:
@@ -53,9 +53,9 @@ def _check_rig(station: Station) -> Check:
     try:
         rig = (station.rig_file if station.stand_ins else RigFile.load(station.rig_file.path)).rig
         check_rig(rig)
-        return checks.rig_passes(rig)
+        return station_checks.rig_passes(rig)
     except RigError as error:
-        return Check.failed("rig", error, checks.SET_UP_AGAIN)
+        return Check.failed("rig", error, station_checks.SET_UP_AGAIN)
 
 
 def _last_complaint(status: Status, cause: str, otherwise: str) -> DeviceError:

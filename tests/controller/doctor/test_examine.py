@@ -9,7 +9,7 @@ from calibration.rig.models import MODELS
 from controller.control.board_reader import Sight
 from controller.control.loop import Health
 from controller.control.mover import Posture
-from controller.doctor import arm_checks, checks
+from controller.doctor import arm_checks, station_checks
 from controller.doctor import examine as doctor
 from controller.doctor.arm_checks import Permissions, check_arm
 from controller.doctor.examine import examine
@@ -184,7 +184,7 @@ def test_a_running_show_passes_on_why_its_camera_is_offline(game):
 
 def test_it_tells_the_time_by_which_the_exhibit_opens(taught_rig):
     rig = taught_rig.changed({"exhibit": {"opening_hours": "Tu 10:00-17:00"}}).rig
-    (check,) = checks.check_hours(rig, datetime(2027, 3, 1, 8))
+    (check,) = station_checks.check_hours(rig, datetime(2027, 3, 1, 8))
     assert check.message.endswith("08:00 here. The exhibit opens on 2027-03-02 10:00.")
 
 

@@ -208,8 +208,3 @@ def _needing(step: str, message: str) -> RigError:
     error = RigError(message)
     error.add_note(f"Run `hanoi calibrate {step}`.")
     return error
-
-
-def require_so101(rig: Rig, what: str, instead: str) -> None:
-    if rig.arm and rig.is_cartesian:
-        raise RigError(f"{what} is only for an SO-101, and this arm is {rig.arm.model}. {instead}")

@@ -117,6 +117,6 @@ def test_the_wrong_baud_is_an_error_at_connecting(model):
 def test_a_point_out_of_reach_is_never_sent(model):
     bench = Bench(model).homed()
     written = len(bench.written)
-    with pytest.raises(DeviceError, match="not sent where"):
+    with pytest.raises(DeviceError, match="cannot make this move"):
         bench.go(bench.over("B", 500))
     assert len(bench.written) == written

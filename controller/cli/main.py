@@ -51,7 +51,8 @@ _COMMANDS = LazyCommands(
 
 class _Hanoi(ExplainingGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": _COMMANDS})
+        settings["commands"] = _COMMANDS
+        super().__init__(**settings)
 
 
 app = typer.Typer(

@@ -71,7 +71,7 @@ def judge(
     check_puzzle(start, goal)
     notes = ""
     if isinstance(moves, str):
-        from controller.puzzle.movelist import MoveList
+        from controller.puzzle.move_lists.reader import MoveList
 
         listed = MoveList(moves, start, goal)
         played = _play(start, listed, rules, keep)

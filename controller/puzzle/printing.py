@@ -1,4 +1,4 @@
-"""Solutions as text, in each format of `hanoi solve`. `movelist` reads them all back."""
+"""Solutions as text, in each format of `hanoi solve`. `move_lists` reads them all back."""
 
 import json
 from collections import Counter

@@ -45,7 +45,7 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check that a list of moves is legal and solves the puzzle, and compare it with the shortest."""
-    from controller.puzzle.movelist import opening_position
+    from controller.puzzle.move_lists.reader import opening_position
 
     text = read_list(file)
     if start is None:

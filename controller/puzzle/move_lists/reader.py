@@ -1,6 +1,6 @@
 """Reads a list of moves: every format that `printing` writes, and whatever beginners' programs print.
 
-`move_lists.phrases` finds the pegs on each line, and `move_lists.style` settles what only the whole
+`phrases` finds the pegs on each line, and `style` settles what only the whole
 list shows.
 This module decides about the lines that are not moves. Those before the first move and after the
 last are headings, prompts and totals. Those that recur between the moves are the program's own

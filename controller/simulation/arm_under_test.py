@@ -77,7 +77,7 @@ class ArmUnderTest:
         return self.world.truth_log.stacks()
 
     @property
-    def hand_mm(self) -> Vector:
+    def tool_mm(self) -> Vector:
         return np.asarray(np.mean(self.world.robot.hand_points_mm(), axis=0))
 
     def is_crossing(self) -> bool:

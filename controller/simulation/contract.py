@@ -146,11 +146,11 @@ class ArmContract:
 
 def wandering_mm(arm: ArmUnderTest, duration_s: float) -> float:
     """Gives the furthest that the tool goes while the loop ticks and asks nothing of it."""
-    start_mm, furthest_mm = arm.hand_mm, 0.0
+    start_mm, furthest_mm = arm.tool_mm, 0.0
     end_s = arm.world.time_s + duration_s
     while arm.world.time_s < end_s:
         arm.loop.tick_while_stopped()
-        furthest_mm = max(furthest_mm, float(np.linalg.norm(arm.hand_mm - start_mm)))
+        furthest_mm = max(furthest_mm, float(np.linalg.norm(arm.tool_mm - start_mm)))
     return furthest_mm
 
 
@@ -160,7 +160,7 @@ def path_mm(arm: ArmUnderTest) -> list[Vector]:
 
     def follow() -> Iterator[None]:
         while True:
-            places_mm.append(arm.hand_mm)
+            places_mm.append(arm.tool_mm)
             yield
 
     arm.world.begin(follow())

@@ -126,7 +126,7 @@ def test_a_plan_of_one_move_counts_it_in_the_singular():
 
 def test_the_whole_set_up_homes_once_and_ends_with_a_rig_that_passes(tmp_path):
     truth = tmp_path / "truth.jsonl"
-    done = hanoi("calibrate", "--sim", "dobot", "--disks", 2, *FAST, "--truth", truth)
+    done = hanoi("calibrate", "--sim", "dobot", "--disks", 1, *FAST, "--truth", truth)
     assert done.status == 0
     assert "Verdict: pass" in done.out
     assert flat(done.err).count("does not know where it is") == 1

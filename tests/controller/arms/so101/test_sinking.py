@@ -43,11 +43,11 @@ def drift_mm(flight, cycle):
         flight.move(0, 2)
     flight.station.stop.clear()
     flight.loop.wait(0.6)
-    start_mm = flight.hand_mm
+    start_mm = flight.tool_mm
     for _ in range(CYCLES):
         cycle(flight)
         flight.loop.wait(0.3)
-    return np.linalg.norm(flight.hand_mm - start_mm)
+    return np.linalg.norm(flight.tool_mm - start_mm)
 
 
 @pytest.mark.parametrize("cycle", [restart, stop_and_clear, replug, restart_and_stop])

@@ -26,6 +26,10 @@ _LANDMARKS = 260
 _CELL_PX = 5
 _BEST, _SURE, _ENOUGH = 0.75, 0.6, 0.42
 """Shares of the landmarks found."""
+_SAME_PROFILE = 0.9
+"""The correlation across a landmark that has moved by well under a pixel."""
+_STIFFNESS = np.diag([0.5, 0.5, 1, 1, 6, 6])
+"""Against a shift in x and y, a zoom, a turn, and two kinds of stretch."""
 
 
 @dataclass(frozen=True)
@@ -75,19 +79,26 @@ class Survey:
         self._middle = ends[0].mean(axis=0)
         self._row = (ends[0, -1] - ends[0, 0]) / np.linalg.norm(ends[0, -1] - ends[0, 0])
         self._points, self._normals, self._weights = _landmarks(Edges(cut), self.scenery, ends)
+        x, y = ((self._points - self._middle) / _SPACING_PX).T
+        nx, ny = self._normals.T
+        self._slopes = np.column_stack(
+            [nx, ny, nx * x + ny * y, ny * x - nx * y, nx * x - ny * y, nx * y + ny * x]
+        )
+        self._taught_profiles = self._profiles(cut)
+        per_px = self._profiles(cut, -0.5) - self._profiles(cut, 0.5)
+        self._px_per_change = per_px / ((per_px**2).sum(axis=1, keepdims=True) + 1e-6)
 
     def align(self, image: Image) -> Alignment:
+        """Find how the taught picture has moved to give this one."""
         best = Alignment(np.eye(3), 0.0)
         to_canvas = homogeneous(self.canvas.affine)
         for framing in self._framings(image):
-            edges = Edges(self.canvas.cut(image, framing))
+            cut = self.canvas.cut(image, framing)
             # A fixed camera has seldom moved at all, and then there is nothing to search for.
-            motion, found = self._settled(edges, np.eye(3))
-            if (
-                found >= _BEST
-                and np.abs(transformed(self._points, motion) - self._points).max() < 1
-            ):
+            motion, found = self._barely_moved(cut)
+            if found >= _BEST:
                 return Alignment(framing @ np.linalg.inv(to_canvas) @ motion @ to_canvas, found)
+            edges = Edges(cut)
             for start in self._starts(edges):
                 motion, found = self._settled(edges, start)
                 if found > best.found + 0.03:
@@ -129,13 +140,14 @@ class Survey:
 
     def gains(self, image: Image, motion: Floats) -> Floats:
         """Of blue, green and red, since teaching."""
-        pairs = np.stack([self._light, self._thumbnail.cut(image, motion)]).reshape(2, -1, 3)
-        pairs = pairs[:, self._light_samples]
-        usable = pairs[:, ((pairs > 12) & (pairs < 250)).all(axis=(0, 2))]
-        logs = np.log(np.maximum(usable if usable.shape[1] > 50 else pairs, 1).astype(np.float32))
-        change = logs[1] - logs[0]
-        overall = change.mean(axis=1, keepdims=True)
-        return np.asarray(np.exp(np.median(overall) + np.median(change - overall, axis=0)))
+        both = np.concatenate([self._light, self._thumbnail.cut(image, motion)], axis=-1)
+        both = both.reshape(-1, 6).T.take(self._light_samples, axis=1)
+        usable = both.compress(((both > 12) & (both < 250)).all(axis=0), axis=1)
+        logs = np.log(np.maximum(usable if usable.shape[1] > 50 else both, 1), dtype=np.float32)
+        change = logs[3:] - logs[:3]
+        overall = change.mean(axis=0)
+        medians = np.sort(np.vstack([change - overall, overall]))[:, len(overall) // 2]
+        return np.asarray(np.exp(medians[:3] + medians[3]))
 
     def _framings(self, image: Image) -> list[Floats]:
         """Motions onto a picture of another size. A camera's other modes keep the middle, and
@@ -166,22 +178,44 @@ class Survey:
 
     def _settled(self, edges: Edges, motion: Floats) -> tuple[Floats, float]:
         """Draw the landmarks onto their nearest edges, by an affine map that is nearly rigid."""
-        x, y = ((self._points - self._middle) / _SPACING_PX).T
-        nx, ny = self._normals.T
-        slopes = np.column_stack(
-            [nx, ny, nx * x + ny * y, ny * x - nx * y, nx * x - ny * y, nx * y + ny * x]
-        )
-        stiffness = np.diag([0.5, 0.5, 1, 1, 6, 6])
         for reach in (3.0, 1.5, 1.0):
             off, strength = edges.nearest(transformed(self._points, motion), self._normals, reach)
-            weighted = slopes.T * trusted(self._weights, off, strength, reach)
-            dx, dy, *shape = np.linalg.solve(weighted @ slopes + stiffness, weighted @ off)
-            zoom, turn, stretch, shear = np.array(shape) / _SPACING_PX
-            linear = np.array([[zoom + stretch, shear - turn], [shear + turn, zoom - stretch]])
-            motion = motion.copy()
-            motion[:2] += np.column_stack([linear, [dx, dy] - linear @ self._middle])
+            motion = motion + self._step(off, trusted(self._weights, off, strength, reach))
         there = (strength > 0.35) & (np.abs(off) < 1.2)
-        return motion, float(self._weights @ there / (self._weights.sum() + 1e-6))
+        return motion, self._share(there)
+
+    def _barely_moved(self, cut: Image) -> tuple[Floats, float]:
+        """Return the motion and the share found, if the landmarks are within a pixel of home.
+
+        It compares the colours across each landmark with the taught ones, which is much quicker
+        than finding every edge in the picture.
+        """
+        profiles = self._profiles(cut)
+        off = ((profiles - self._taught_profiles) * self._px_per_change).sum(axis=1)
+        there = (profiles * self._taught_profiles).sum(axis=1) > _SAME_PROFILE
+        return np.eye(3) + self._step(off, self._weights * there), self._share(there)
+
+    def _profiles(self, cut: Image, outwards_px: float = 0) -> Floats:
+        """Return a unit vector for each landmark, of how the colour changes across it."""
+        if not len(self._points):
+            return np.empty((0, 1))
+        across = np.arange(-3, 4)[:, None] + outwards_px
+        at = (self._points[:, None] + self._normals[:, None] * across).astype(np.float32)
+        colours = cv2.remap(cut, at[..., 0], at[..., 1], cv2.INTER_LINEAR).astype(np.float32)
+        steps = (colours[:, 2:] - colours[:, :-2]).reshape(len(at), -1)
+        return np.asarray(steps / (np.linalg.norm(steps, axis=1, keepdims=True) + 1e-6))
+
+    def _step(self, off: Floats, weights: Floats) -> Floats:
+        """Return the change of motion that best moves each landmark by `off` along its normal."""
+        weighted = self._slopes.T * weights
+        dx, dy, *shape = np.linalg.solve(weighted @ self._slopes + _STIFFNESS, weighted @ off)
+        zoom, turn, stretch, shear = np.array(shape) / _SPACING_PX
+        step = np.array([[zoom + stretch, shear - turn, dx], [shear + turn, zoom - stretch, dy], [0] * 3])
+        step[:, 2] -= step[:, :2] @ self._middle
+        return step
+
+    def _share(self, there: Mask) -> float:
+        return float(self._weights @ there / (self._weights.sum() + 1e-6))
 
 
 def _windows(edges: Edges, reach: int) -> Image:

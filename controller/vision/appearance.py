@@ -6,6 +6,7 @@ and a brightness, which is given a wide berth.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -24,35 +25,32 @@ _SHADE = 0.65
 """How much darker than when taught a surface may be in a shadow, as a logarithm."""
 UNLIKE = 4.5
 """A colour that is this many deviations from a surface's is not that surface's."""
+_LEVELS, _LEVEL = np.linspace(np.log(_BLACK), np.log(2000), 256, retstep=True)
+"""The brightnesses that are told apart, up to that of white once a dim light has been undone."""
+_ROUNDING = 0.01
+"""Keeps a squared distance above zero."""
 
 
 def tones(image: Image, gains: Floats | float = 1.0) -> Floats:
     """(Two tints, then log brightness) x rows x columns, with each channel's gain undone."""
-    smooth = cv2.blur(image.astype(np.float32), (3, 3))
-    first, second, total = cv2.split(cv2.transform(smooth, OPPONENTS / gains))
-    total = total + np.float32(_BLACK)
-    return np.stack([first / total, second / total, np.log(total)])
+    smooth = cv2.boxFilter(image, cv2.CV_32F, (3, 3))
+    found = (OPPONENTS / np.asarray(gains, np.float32)) @ smooth.reshape(-1, 3).T
+    found[2] += _BLACK
+    found[:2] /= found[2]
+    np.log(found[2], out=found[2])
+    return np.asarray(found.reshape(3, *image.shape[:2]))
 
 
 def change(now: Floats, before: Floats) -> Floats:
     """Return by how many deviations two pictures' tones differ."""
     spread = 0.015 + 0.1 * np.sqrt(before[0] ** 2 + before[1] ** 2) + 2 * _NOISE * np.exp(-now[2])
-    tint = ((now[0] - before[0]) ** 2 + (now[1] - before[1]) ** 2) / spread**2
-    return np.asarray(np.sqrt(tint + _unlit(now[2] - before[2], before[2] - now[2]) ** 2))
+    first, second, lighter = now - before
+    return np.asarray(np.sqrt((first**2 + second**2) / spread**2 + _unlit(lighter, -lighter) ** 2))
 
 
 def _unlit(lighter: Floats, darker: Floats) -> Floats:
-    """Return the deviations of a brightness that is beyond its range. Shadows are common.
-
-    Both arguments are overwritten.
-    """
-    lighter *= 5
-    darker *= 2.5
-    np.maximum(lighter, darker, out=lighter)
-    darker *= 4
-    darker -= 7.5 * _SHADE
-    np.maximum(lighter, darker, out=lighter)
-    return np.asarray(lighter * (lighter > 0))
+    """Return by how many deviations a brightness is beyond its range. Shadows are common."""
+    return np.maximum(np.maximum(5 * lighter, 2.5 * darker), 10 * darker - 7.5 * _SHADE)
 
 
 @dataclass(frozen=True)
@@ -82,17 +80,6 @@ class Swatch:
             tint.astype(np.float32), whitening.astype(np.float32), float(darkest), float(brightest)
         )
 
-    def distance(self, seen: Floats) -> Floats:
-        """In deviations, for each of some tones."""
-        first, second = seen[0] - self.tint[0], seen[1] - self.tint[1]
-        (a, _), (b, c) = self.whitening
-        beyond = _unlit(seen[2] - self.brightest, self.darkest - seen[2])
-        second *= c
-        second += b * first
-        first *= a
-        distance = cv2.magnitude(cv2.magnitude(first, second), beyond)
-        return np.asarray(distance, np.float32).reshape(first.shape)
-
 
 def disk_swatches(samples: Sequence[Floats]) -> tuple[Swatch, ...]:
     """In a tower, only disk 1 shows how much brighter a top is than a wall."""
@@ -112,10 +99,31 @@ class Palette:
 
         The ground is the board, or whatever the `empty` scene has in that place.
         """
-        found = np.stack([each.distance(seen) for each in (*self.disks, self.peg, self.board)])
+        first, second, brightness = seen.reshape(3, -1)
+        terms = np.stack([first * first, first * second, second * second, first, second])
+        levels = cv2.convertScaleAbs(brightness[None], None, 1 / _LEVEL, -_LEVELS[0] / _LEVEL)
+        factors, by_level = self._tables
+        found = factors @ terms
+        for row, table in zip(found, by_level, strict=True):
+            row += cv2.LUT(levels, table)[0]
+        found = np.sqrt(found, out=found).reshape(-1, *seen.shape[1:])
         if empty is not None:
-            found[-1] = np.minimum(found[-1], change(seen, empty))
-        return found
+            np.minimum(found[-1], change(seen, empty), out=found[-1])
+        return np.asarray(found)
+
+    @cached_property
+    def _tables(self) -> tuple[Floats, Floats]:
+        """Each swatch's squared distance, as a polynomial in the tints and a table of brightness.
+
+        In that form one product of matrices serves all the swatches.
+        """
+        factors, by_level = [], []
+        for each in (*self.disks, self.peg, self.board):
+            form = each.whitening.T @ each.whitening
+            factors.append([form[0, 0], 2 * form[0, 1], form[1, 1], *(-2 * form @ each.tint)])
+            unlit = _unlit(_LEVELS - each.brightest, each.darkest - _LEVELS).clip(0)
+            by_level.append(unlit**2 + each.tint @ form @ each.tint + _ROUNDING)
+        return np.array(factors, np.float32), np.array(by_level, np.float32)
 
 
 def matches(distances: Floats, colourless: ArrayLike = False) -> Floats:

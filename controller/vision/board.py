@@ -82,6 +82,8 @@ class Board:
         self.warnings: tuple[str, ...] = ()
         self._taught: tuple[KnownPeg, ...] = ()
         self._verified: tuple[KnownPeg, ...] = ()
+        self._latest: tuple[Image | None, Model, Inspection] = None, model, Inspection(_NO_BOARD)
+        """What was last inspected, since that is usually the picture to be remembered."""
         self._use(model)
 
     @property
@@ -94,7 +96,9 @@ class Board:
 
     def remember(self, image: Image, state: Stacks) -> None:
         """Learn from a verified position. A picture that does not read as `state` is ignored."""
-        model, inspection = self.model, self.inspect(image)
+        model, (frame, read_by, inspection) = self.model, self._latest
+        if frame is not image or read_by is not model:
+            inspection = self.inspect(image)
         if inspection.reading.state == state and inspection.sight:
             seen = [finding.measured for finding in inspection.findings]
             self._verified = known_pegs(model, seen, inspection.sight)
@@ -141,6 +145,7 @@ class Board:
             inspection = Inspection(_CAMERA_MOVED if is_elsewhere else _NO_BOARD)
         if inspection.reading.state is None and (excuse := Quality.of(cut).excuse(model.quality)):
             return replace(inspection, reading=excuse)
+        self._latest = image, model, inspection
         return inspection
 
     def disk_colours(self, image: Image) -> Mask:

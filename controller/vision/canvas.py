@@ -4,6 +4,7 @@ Tolerances elsewhere are in canvas pixels, so they mean the same for every camer
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -40,12 +41,16 @@ class Canvas:
 
     def to_picture(self, motion: Floats = UNMOVED) -> Floats:
         """2 x 3, onto a picture in which the taught pixels have moved by `motion` (3 x 3)."""
-        return (motion @ np.linalg.inv(homogeneous(self.affine)))[:2]
+        return motion[:2] @ self._inverse
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.linalg.inv(homogeneous(self.affine))
 
     def cut(self, image: Image, motion: Floats = UNMOVED) -> Image:
         back = self.to_picture(motion)
         # Sampling alone would alias, and keep all the noise that shrinking should average away.
-        while self.smooth and abs(np.linalg.det(back[:, :2])) > 2.4**2:
+        while self.smooth and abs(cv2.determinant(back[:, :2])) > 2.4**2:
             image = np.asarray(cv2.pyrDown(image), np.uint8)
             back = back / 2
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -65,7 +70,7 @@ def transformed(points: Floats, affine: Floats) -> Floats:
 
 
 def fill_hull(target: Image, points: Floats, value: int) -> None:
-    sixteenths = np.rint(np.clip(points, -1e5, 1e5) * 16).astype(np.int32)
+    sixteenths = np.rint(np.minimum(np.maximum(points, -1e5), 1e5) * 16).astype(np.int32)
     cv2.fillConvexPoly(target, cv2.convexHull(sixteenths), (value,), cv2.LINE_8, 4)
 
 

@@ -64,10 +64,10 @@ class Edges:
         self.strength: Floats = self.contrast / crest * energy / (crest**2 + floor**2)
         strength = (self.strength * 255).astype(np.uint8)
         angle = (self.angle * (255.9 / np.pi)).astype(np.uint8)
-        self.maps: Image = np.stack(
-            [cv2.multiply(cv2.LUT(angle, table), strength, scale=1 / 255) for table in _AGREEMENT]
-        )
+        self.maps: Image = np.empty((DIRECTIONS, *angle.shape), np.uint8)
         """Directions x rows x columns, from 0 to 255."""
+        for table, each in zip(_AGREEMENT, self.maps, strict=True):
+            cv2.multiply(cv2.LUT(angle, table), strength, each, 1 / 255)
         if signed:
             rise = cv2.merge([cv2.transform(dx, mean), cv2.transform(dy, mean)])
             lighter = self.maps * np.stack([cv2.transform(rise, way) > 0 for way in _NORMALS])

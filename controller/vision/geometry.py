@@ -104,7 +104,7 @@ class Outline:
         return self.points[..., :LOOP, :]
 
     def moved(self, shift: Floats) -> "Outline":
-        return replace(self, points=self.points + shift[..., None, :])
+        return Outline(self.points + shift[..., None, :], self.normals, self.lengths)
 
     def distance(self, points: Floats) -> Floats:
         """How far outside the silhouette each point lies; negative within it."""
@@ -222,6 +222,14 @@ class BoardGeometry:
         rises = np.abs(directions @ self.rises[..., None])[..., 0]
         scaled = directions / np.maximum(reaches + FIT_ERROR_PX, rises / 2)[..., None]
         return np.asarray(np.swapaxes(scaled, -1, -2) @ scaled)
+
+    @cached_property
+    def bare_pegs(self) -> Floats:
+        """Pegs x disks on the peg x points x 2: pixels whose hull is the peg above those disks."""
+        tops = np.arange(len(self.radii) + 2) * self.thickness
+        heights = np.column_stack([tops, np.maximum(tops, self.peg_length)])
+        ends = self.on_axis(np.arange(len(self.feet))[:, None, None], heights)
+        return self.circle(ends, self.peg_radius).reshape(*ends.shape[:2], -1, 2)
 
     def astray(self, peg: int, level: int, shifts: Floats) -> Floats:
         """Return up to 1 for each shift from a peg's axis that a seated disk can have."""

@@ -142,6 +142,6 @@ def measure(
 
 def _fills(matches: Floats, region: Mask, edge_px: float) -> Floats:
     """Colours run into each other along edges, which are most of a disk that shows as a sliver."""
-    inside = matches.reshape(len(matches), -1)[:, np.flatnonzero(region)]
+    inside = matches.reshape(len(matches), -1).take(np.flatnonzero(region), axis=1)
     area = inside.shape[1]
     return np.asarray(np.minimum(inside.sum(axis=1) / (max(area - 0.4 * edge_px, area / 2) + 1), 1))

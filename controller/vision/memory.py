@@ -57,8 +57,8 @@ def unchanged_pegs(earlier: Iterable[KnownPeg], sight: CanvasView) -> dict[int, 
 
 
 def _is_within(tones: Floats, bounds: Floats) -> bool:
-    beyond = np.maximum(bounds[1] - tones, tones - bounds[2]) > _SAME
-    return bool(beyond.any(axis=0).mean() < _CHANGED_SHARE)
+    first, second, third = np.maximum(bounds[1] - tones, tones - bounds[2]) > _SAME
+    return bool(np.count_nonzero(first | second | third) < _CHANGED_SHARE * len(first))
 
 
 def _bounds(sight: CanvasView) -> Floats:

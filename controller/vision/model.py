@@ -68,8 +68,7 @@ class Model:
     @cached_property
     def camouflaged(self) -> Mask:
         """Which disks look much like the board."""
-        board = self.palette.board
-        return np.array([np.median(board.distance(each)) < 3 for each in self.samples])
+        return np.array([np.median(self.palette.distances(each)[-1]) < 3 for each in self.samples])
 
     @cached_property
     def colourless(self) -> Mask:
@@ -85,6 +84,13 @@ class Model:
     def alike(self) -> Floats:
         """Disks x disks, from 0 to 1: how much of the second has the colour of the first."""
         return _alike(self.palette, self.samples)
+
+    @cached_property
+    def round_pegs(self) -> Mask:
+        """Where a peg may show, or whatever is seen through a disk's hole."""
+        layout, pegs = self.layout, range(len(self.layout.feet))
+        rods = (layout.rod(peg, 0, layout.peg_length, layout.play) for peg in pegs)
+        return grown(hull_mask(self.canvas.shape, *rods), 4)
 
     @cached_property
     def unseen_markers(self) -> Mask:

@@ -34,15 +34,16 @@ def covered_pegs(
     layout, covered = model.layout, set()
     unexplained = _unexplained(model, findings, strays, sight)
     foreign = _foreign_patches(model, unexplained, sight)
-    smallest = layout.outline(layout.seat(0, 0), layout.radii[0], layout.thicknesses[0])
-    most = _COVERED * cv2.contourArea(smallest.silhouette.astype(np.float32))
     for peg, foot in enumerate(layout.feet):
         pile = [each.measured for each in findings if each.placed.peg == peg]
-        if pile and may_be_higher(layout, pile[-1]) and _is_gripped(pile[-1], unexplained):
-            covered.add(peg)
-        elif pile and not layout.has_pegs and _hangs_between_uprights(model, pile, sight):
+        if pile and (
+            (may_be_higher(layout, pile[-1]) and _is_gripped(pile[-1], unexplained))
+            or (not layout.has_pegs and _hangs_between_uprights(model, pile, sight))
+        ):
             covered.add(peg)
         elif foreign.any():
+            smallest = layout.outline(layout.seat(0, 0), layout.radii[0], layout.thicknesses[0])
+            most = _COVERED * cv2.contourArea(smallest.silhouette.astype(np.float32))
             stack = hull_mask(foreign.shape, *(each.placed.outline.silhouette for each in pile))
             rod = hull_mask(foreign.shape, layout.rod(peg, 0, layout.peg_length, layout.radii[0]))
             reach = layout.radii[-1] + 2 * layout.play
@@ -108,19 +109,14 @@ def _unexplained(
     model: Model, findings: Sequence[Finding], strays: Sequence[Stray], sight: CanvasView
 ) -> Floats:
     """Return how unlike each pixel is to whatever should be there or close by, in deviations."""
-    layout, shape = model.layout, sight.on_picture.shape
-    unexplained = sight.distances[-1] * (sight.on_picture & ~model.unseen_markers)
+    is_peg = model.round_pegs & (sight.distances[-2] < UNLIKE + 1)
+    counts = sight.on_picture & ~model.unseen_markers & ~is_peg
     disks = [(each.placed.disk - 1, each.placed.outline.silhouette) for each in findings]
     disks += [(each.disk - 1, each.hull) for each in strays]
-    pegs = [(-2, layout.rod(p, 0, layout.peg_length, layout.play)) for p in range(len(layout.feet))]
-    for index, hull in disks + pegs:
-        (top, bottom), (left, right) = pixel_index(
-            shape, np.array([hull.min(0) - 5, hull.max(0) + 5])
-        )
-        box = slice(top, bottom + 1), slice(left, right + 1)
-        near = grown(hull_mask(unexplained[box].shape, hull - (left, top)), 4)
-        unexplained[box][near & (sight.distances[index][box] < UNLIKE + 1)] = 0
-    return np.asarray(unexplained)
+    for index, hull in disks:
+        near = grown(hull_mask(counts.shape, hull), 4)
+        counts &= ~(near & (sight.distances[index] < UNLIKE + 1))
+    return np.asarray(sight.distances[-1] * counts)
 
 
 def _foreign_patches(model: Model, unexplained: Floats, sight: CanvasView) -> Mask:

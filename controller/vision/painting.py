@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from controller.vision.canvas import fill_hull, pixel_index
 from controller.vision.geometry import FAR, RIM, BoardGeometry, Floats, Mask, Outline
+from controller.vision.reading import Image
 
 _OFF_PICTURE = 255
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_FACE = np.flatnonzero(FAR | RIM)
 
 
 @dataclass(frozen=True)
@@ -33,17 +37,17 @@ class Painting:
             for each in stack:
                 self._disk_labels[peg, each.level] = label = label + 1
                 fill_hull(self.labels, each.outline.silhouette, label)
-            top = len(stack) * layout.thickness
             if stack:
                 fill_hull(self.labels, _hole(layout, stack[-1]), label := label + 1)
             self._peg_labels[peg] = label = label + 1
             if layout.has_pegs:
-                length = max(top, layout.peg_length)
-                fill_hull(self.labels, layout.rod(peg, top, length, layout.peg_radius), label)
+                fill_hull(self.labels, layout.bare_pegs[peg, len(stack)], label)
         self.labels[~on_picture] = _OFF_PICTURE
-        kernel = np.ones((3, 3), np.uint8)
-        self._nearest = cv2.dilate(self.labels, kernel)
-        self._cores = self.labels * (self._nearest == cv2.erode(self.labels, kernel))
+        self._nearest = cv2.dilate(self.labels, _NEIGHBOURS)
+
+    @cached_property
+    def _cores(self) -> Image:
+        return np.asarray(self.labels * (self._nearest == cv2.erode(self.labels, _NEIGHBOURS)))
 
     def shows(self, placed: Sequence[Placed]) -> Mask:
         """Which points of each disk's outline are clear of everything in front."""
@@ -68,8 +72,8 @@ class Painting:
 def _hole(layout: BoardGeometry, top: Placed) -> Floats:
     """Where the top disk's hole may be, which shows anything but the disk's colour."""
     radius = layout.radii[top.disk - 1]
-    face = top.outline.points[FAR | RIM]
-    middle = face.mean(axis=0)
+    face = top.outline.points.take(_FACE, axis=0)
+    middle = face.sum(axis=0) / len(face)
     return np.asarray(
         middle + (face - middle) * min((layout.peg_radius + layout.play) / radius, 0.6)
     )

@@ -65,10 +65,10 @@ class Quality:
 
 
 def _exposure(image: Image) -> tuple[float, float, float]:
-    sample = image[::5, ::5]
+    sample = image[::5, ::5].copy()
     grey = np.sort(cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY), None)
     shadows, highlights = float(grey[len(grey) // 20]), float(grey[int(0.95 * len(grey))])
-    return shadows, highlights, float((sample.max(axis=2) >= 250).mean())
+    return shadows, highlights, float(1 - cv2.inRange(sample, (0,) * 3, (249,) * 3).mean() / 255)
 
 
 def _steepest(grey: np.ndarray, axis: int) -> float:

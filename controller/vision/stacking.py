@@ -16,7 +16,6 @@ from controller.vision.geometry import (
     BoardGeometry,
     Floats,
     Ints,
-    Mask,
     Outline,
     outline_through,
 )
@@ -33,6 +32,8 @@ a disk that looks a few pixels larger or smaller than the first picture led one 
 _LEAST_EDGE_PX = 6
 """A level whose best option explains less is taken to be empty."""
 _FURTHEST_SHIFT_PX = 16
+_SAMPLED, _SHIFTS_TRIED = 4, 28
+"""Every fourth point is looked at under every shift, and all points under this many of the best."""
 _RUNS_KEPT = 16
 _KEPT_PER_LEVEL = 12
 
@@ -46,11 +47,10 @@ class _Level:
     shifts: Ints
     astray: Floats
     """A slight handicap for each shift, which grows with its size."""
-    distinct: Mask
-    """Which pairs of shifts are well apart."""
-    edge_index: Ints
-    colour_index: Ints
-    """Just inside each point, well inside it, and well outside it."""
+    steps: Ints
+    """What each shift adds to an index."""
+    indices: Ints
+    """Of each point's edge, and of the colour just inside it, well inside it and well outside."""
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,15 @@ class Column:
     """The places on one peg where disks can be."""
 
     def __init__(self, model: Model, peg: int) -> None:
-        self._peg = peg
+        self._model, self._peg = model, peg
         layout, shape = model.layout, model.canvas.shape
         # Two disks of one colour could both claim one edge, so theirs must be further apart.
         self._apart_px = np.where(np.maximum(model.alike, model.alike.T) > 0.3, 2.0, 0.5)
-        self._width = shape[1]
         self._colour_ends = np.where(model.colourless, 0, _COLOUR_ENDS).astype(np.float32)
-        self._levels = [
-            _prepared(layout, peg, level, shape, model.shading)
-            for level in range(len(layout.radii) + 1)
-        ]
-        widest = np.vstack([level.outlines.points[-1] for level in self._levels])
+        self._levels: dict[int, _Level] = {}
+        centres = layout.on_axis(peg, (np.array([0, model.disks]) + 0.5) * layout.thicknesses[-1])
+        ends = layout.outline(centres, layout.radii[-1], layout.thicknesses[-1])
+        widest = ends.points.reshape(-1, 2)
         (top, bottom), (left, right) = pixel_index(shape, np.array([widest.min(0), widest.max(0)]))
         self._window = slice(top, bottom, 2), slice(left, right, 2)
 
@@ -138,6 +136,15 @@ class Column:
 
         return explained
 
+    def _level(self, index: int) -> _Level:
+        """Return a level, which is prepared when first needed, since the model changes often."""
+        if index not in self._levels:
+            model = self._model
+            self._levels[index] = _prepared(
+                model.layout, self._peg, index, model.canvas.shape, model.shading
+            )
+        return self._levels[index]
+
     def _under(
         self,
         above: Sequence[Placed],
@@ -151,9 +158,9 @@ class Column:
         It stays `near` where it was found, if this level allows: by itself it might do better
         on the edges of the disk below.
         """
-        level = self._levels[index]
+        level = self._level(index)
         outline, shifts = level.outlines[disk - 1], level.shifts.astype(np.float32)
-        worth = self._seen(level, np.array([disk - 1]), sight)[0] / 255 - _BY_CHANCE
+        worth = self._seen(level, np.array([disk - 1]), level.steps, sight)[0].T / 255 - _BY_CHANCE
         points = (outline.points + shifts[:, None]).reshape(-1, 2)
         for upper in above:
             beyond = upper.outline.distance(points).reshape(worth.shape)
@@ -165,14 +172,13 @@ class Column:
         best = outline.moved(shifts[totals.argmax()])
         return float(totals.max()), Placed(disk, self._peg, index, best)
 
-    def _seen(self, level: _Level, disks: Ints, sight: CanvasView) -> Floats:
-        """Disks x shifts x points: an edge, out of 255, with the disk's colour inside it."""
-        steps = level.shifts[:, :1] + level.shifts[:, 1:] * self._width
-        edged = sight.fresh.take(level.edge_index[disks, None] + steps, mode="clip")
-        seen, ends, outside = (
-            sight.matches.take(index[disks, None] + steps, mode="clip")
-            for index in level.colour_index
-        )
+    def _seen(
+        self, level: _Level, disks: Ints, steps: Ints, sight: CanvasView, every: int = 1
+    ) -> Floats:
+        """Disks x points x shifts: an edge, out of 255, with the disk's colour inside it."""
+        at = level.indices[:, disks, ::every, None] + steps
+        edged = sight.fresh.take(at[0], mode="clip")
+        seen, ends, outside = sight.matches.take(at[1:], mode="clip")
         seen *= edged
         ends *= self._colour_ends[disks, None, None] * (1 - outside)
         seen += ends * (255 - seen)
@@ -180,22 +186,26 @@ class Column:
 
     def _options(self, index: int, disks: Ints, sight: CanvasView) -> _Options:
         """The few best places at a level for any of these disks, the best first."""
-        level = self._levels[index]
-        seen, weights = self._seen(level, disks, sight), level.weights[disks]
-        support = (seen @ (weights / weights.sum(axis=1, keepdims=True))[..., None])[..., 0]
-        support -= level.astray
+        level = self._level(index)
+        weights = level.weights[disks]
+        shares = (weights / weights.sum(axis=1, keepdims=True))[:, None]
+        # A few points of an outline are enough to rule out most of its shifts.
+        rough = shares[..., ::_SAMPLED] @ self._seen(level, disks, level.steps, sight, _SAMPLED)
+        tried = np.argsort(level.astray - _SAMPLED * rough[:, 0])[:, :_SHIFTS_TRIED]
+        seen = self._seen(level, disks, level.steps[tried[:, None]], sight)
+        support = (shares @ seen)[:, 0] - level.astray[tried]
 
         # The best place may owe its edges to the disk above, so each disk gets a second too.
         first = support.argmax(axis=1)
-        shifts = np.concatenate(
-            [first, np.where(level.distinct[first], support, -99).argmax(axis=1)]
-        )
+        places = level.shifts[tried]
+        distinct = np.abs(places - places[np.arange(len(disks)), first, None]).sum(axis=-1) >= 4
+        shifts = np.concatenate([first, np.where(distinct, support, -99).argmax(axis=1)])
         rows = np.arange(len(shifts)) % len(disks)
         kept = np.argsort(-support[rows, shifts], kind="stable")[:_KEPT_PER_LEVEL]
         rows, shifts = rows[kept], shifts[kept]
-        outlines = level.outlines[disks[rows]].moved(level.shifts[shifts].astype(np.float32))
+        outlines = level.outlines[disks[rows]].moved(places[rows, shifts].astype(np.float32))
         return _Options(
-            disks[rows], outlines, weights[rows] * (seen[rows, shifts] / 255 - _BY_CHANCE)
+            disks[rows], outlines, weights[rows] * (seen[rows, :, shifts] / 255 - _BY_CHANCE)
         )
 
 
@@ -219,12 +229,14 @@ def _best_run(options: list[_Options], apart_px: Floats) -> list[int]:
         # From above, a disk fits at any level, and runs that begin too high crowd the rest out.
         # So the best legal run to each option is always kept.
         stays_legal = legal[:, None] & (used[:, None] < bits)
-        rows = np.r_[0, np.where(stays_legal, ways, -np.inf).argmax(axis=0), rows]
-        choices = np.r_[0, : len(bits), choices]
+        rows = np.concatenate([[0], np.where(stays_legal, ways, -np.inf).argmax(axis=0), rows])
+        choices = np.concatenate([[0], np.arange(len(bits)), choices])
         legal = stays_legal[rows, choices]
-        beyond = at.outlines.distance(points[:level].reshape(-1, 2))
-        beyond = beyond.reshape(len(bits), level, *at.worth.shape)
-        clear = clear[rows, :level] & (beyond > apart_px[at.disks][:, disks[:level], None])[choices]
+        if level:
+            beyond = at.outlines.distance(points[:level].reshape(-1, 2))
+            beyond = beyond.reshape(len(bits), level, *at.worth.shape)
+            uncovered = beyond > apart_px[at.disks][:, disks[:level], None]
+            clear = clear[rows, :level] & uncovered[choices]
         totals, used = ways[rows, choices], used[rows] | bits[choices]
         runs = np.column_stack([choices, runs[rows]])
         totals[0], used[0], runs[0], clear[0] = 0, 0, -1, True
@@ -251,7 +263,7 @@ def _prepared(
     exact = layout.outline(centres, layout.radii, layout.thicknesses)
     outlines = outline_through(exact.points.astype(np.float32))
     reach = _FURTHEST_SHIFT_PX * (1 if layout.has_pegs else 2)
-    grid = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+    grid = np.indices((2 * reach + 1,) * 2)[::-1].reshape(2, -1).T - reach
     grid = grid[grid.sum(axis=1) % 2 == 0]
     astray = layout.astray(peg, level, grid).astype(np.float32)
     shifts = grid[astray <= 1]
@@ -273,13 +285,11 @@ def _prepared(
     on, *beside = np.ravel_multi_index(at, shape)
     area = shape[0] * shape[1]
     edge_index = direction_of(outlines.normals, shading.steps_at(level)) * area + on
-    distinct = np.abs(shifts[:, None] - shifts).sum(axis=-1) >= 4
     return _Level(
         outlines,
         weights.astype(np.float32),
         shifts,
         (20 + 3 * level) * astray[astray <= 1],
-        distinct,
-        edge_index,
-        disks * area + np.array(beside),
+        shifts @ [1, shape[1]],
+        np.array([edge_index, *(disks * area + each for each in beside)]),
     )

@@ -45,14 +45,15 @@ from controller.vision.verdict import judge, loose_disks, stacks_of
 _CAMERA_MOVED = Reading(
     Reason.CAMERA_MOVED,
     Message(
-        "The camera or the board has moved too far. Put it back, or run `hanoi calibrate vision`."
+        "The camera or the board has moved too far. Put it back, or teach the camera again (`hanoi "
+        "calibrate vision`)."
     ),
 )
 _NO_BOARD = Reading(
     Reason.NO_BOARD,
     Message(
-        "The board that was taught is not in view. Uncover it and aim the camera as before, "
-        "or run `hanoi calibrate vision`."
+        "The board that was taught is not in view. Uncover it and aim the camera as before, or "
+        "teach the camera again (`hanoi calibrate vision`)."
     ),
 )
 _HIDDEN = Reading(

@@ -210,7 +210,9 @@ class Survey:
         weighted = self._slopes.T * weights
         dx, dy, *shape = np.linalg.solve(weighted @ self._slopes + _STIFFNESS, weighted @ off)
         zoom, turn, stretch, shear = np.array(shape) / _SPACING_PX
-        step = np.array([[zoom + stretch, shear - turn, dx], [shear + turn, zoom - stretch, dy], [0] * 3])
+        step = np.array(
+            [[zoom + stretch, shear - turn, dx], [shear + turn, zoom - stretch, dy], [0] * 3]
+        )
         step[:, 2] -= step[:, :2] @ self._middle
         return step
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 from typing import Self
 
 import numpy as np
@@ -157,8 +158,9 @@ class Fit:
         return _own_numbers(self.clicks.unknowns, self.disks, self.seats)
 
     def _parts(self, vectors: Floats) -> list[Floats]:
-        ends = np.cumsum([self.clicks.unknowns, 1, self.disks, self.disks])
-        return np.split(vectors, ends, axis=-1)[1:]
+        """Return the rounding, the thicknesses, the radii and the slides."""
+        starts = accumulate([self.clicks.unknowns, 1, self.disks, self.disks])
+        return [vectors[..., start:end] for start, end in pairwise([*starts, None])]
 
     def _points(self, vectors: Floats, own: Floats) -> Floats:
         camera = self.clicks.camera(vectors)

@@ -1,6 +1,7 @@
 """Learning a set from pictures of known positions and two clicks on each peg."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from controller.vision.board import Board
 from controller.vision.disk_checks import Doubt
 from controller.vision.geometry import Floats
 from controller.vision.mat import find_mat
-from controller.vision.model import model_of
+from controller.vision.model import Model, model_of
 from controller.vision.reading import Image, Stacks
 from controller.vision.teach.counting import check_count
 from controller.vision.teach.first_picture import fit_layout
@@ -58,10 +59,8 @@ def _learned(pictures: _Pictures, pegs_px: _PegsPx, *, count: bool) -> tuple[Boa
     attempts, failures = [], []
     same_size = [i for i, (image, _) in enumerate(pictures) if image.shape == pictures[0][0].shape]
     for first in same_size[:_PICTURES_FITTED]:
-        image, stacks = pictures[first]
         try:
-            clicks = _clicks_in(image, stacks, points)
-            board = _first_board(image, stacks, clicks, first, count=count)
+            board = _first_board(*pictures[first], points, first, count=count)
         except InputError as failure:
             failures.append(failure)
             continue
@@ -90,12 +89,19 @@ def _clicks_in(image: Image, stacks: Stacks, points: Floats) -> Clicks:
     return clicks
 
 
-def _first_board(image: Image, stacks: Stacks, clicks: Clicks, index: int, *, count: bool) -> Board:
-    fit = fit_layout(image, stacks, clicks)
-    model = model_of(image, fit)
+@lru_cache(maxsize=6)
+def _first_model(pixels: bytes, shape: tuple[int, ...], stacks: Stacks, points: bytes) -> Model:
+    """Fit one picture. That takes seconds, and each check, set-up step and show asks for it."""
+    image = np.frombuffer(pixels, np.uint8).reshape(shape)
+    clicks = _clicks_in(image, stacks, np.frombuffer(points).reshape(-1, 2, 2))
+    return model_of(image, fit_layout(image, stacks, clicks))
+
+
+def _first_board(image: Image, stacks: Stacks, points: Floats, index: int, *, count: bool) -> Board:
+    model = _first_model(image.tobytes(), image.shape, stacks, points.tobytes())
     if count:
-        check_count(image, stacks, clicks, model)
-    if fit.click_misfit > _WORST_CLICK:
+        check_count(image, stacks, _clicks_in(image, stacks, points), model)
+    if model.fit.click_misfit > _WORST_CLICK:
         raise InputError(
             Message(
                 "The clicks do not fit upright pegs of one length on a flat board. "

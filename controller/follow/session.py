@@ -12,6 +12,7 @@ from controller.errors import InputError
 from controller.follow.events import Event
 from controller.follow.follower import Follower, Frame
 from controller.puzzle import Hint, State, tower
+from controller.vision.mat import mat_clicks
 from controller.vision.reading import Image
 
 _BLIND_AFTER_FRAMES = 20
@@ -77,6 +78,7 @@ class Session:
             is_unread = since_s is not None and now_s > since_s + _UNREAD_AFTER_S
             return {
                 "is_taught": follower.board is not None,
+                "is_mat": bool(follower.board and not follower.board.model.layout.has_pegs),
                 "may_teach": self._teach is not None,
                 "has_picture": self.picture is not None,
                 "hand": follower.sees_hand,
@@ -106,11 +108,12 @@ class Session:
             if self._follower.sees_hand:
                 self._follower.watch.accept()
 
-    def take_still(self) -> None:
-        """Keep the newest frame, for the pegs to be marked on."""
+    def take_still(self) -> list[PegClicks] | None:
+        """Keep the newest frame to teach from, and return its places if it shows the paper mat."""
         if (picture := self.picture) is None:
             raise InputError(Message("The camera has stopped sending pictures. Check its cable."))
         self.still = picture
+        return mat_clicks(picture)
 
     def teach(self, disks: int, pegs_px: Sequence[PegClicks]) -> None:
         """Learn the toy from the still, which shows the whole tower on the first peg marked."""

@@ -54,7 +54,10 @@ def follow_page(session: Session) -> FastAPI:
                 raise InputError(problem)
         session.teach(marks.disks, marks.clicks)
 
-    app.post("/still")(session.take_still)
+    @app.post("/still")
+    def take_still() -> dict[str, Any]:
+        return {"mat_clicks": session.take_still()}
+
     app.post("/restart")(session.restart)
     app.post("/no-hand")(session.dismiss_hand)
     return add_page(app, "follow/main.js")

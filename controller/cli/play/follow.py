@@ -174,10 +174,10 @@ class _Job:
 
     def _teach(self, lesson: "Lesson") -> "Follower":
         from controller.setup.pegs import with_taught_vision
-        from controller.vision.teach.learn_board import learn_board
+        from controller.vision.teach.learn_board import teach_board
 
         pictures = [(lesson.picture, lesson.state)]
-        board = learn_board(pictures, lesson.pegs_px)
+        board = teach_board(pictures, lesson.pegs_px)
         rig_file = with_taught_vision(self.rig_file, pictures, lesson.pegs_px)
         if rig_file.rig.camera is None:
             rig_file = rig_file.changed({"camera": {"source": "0"}})

@@ -35,6 +35,7 @@ function drawBar() {
 }
 
 function draw(status) {
+  document.body.classList.toggle("mat", status.is_mat);
   const wanted = isReteaching || !status.is_taught ? teaching : game;
   if (view?.kind !== wanted) {
     mounted.abort();

@@ -1,4 +1,5 @@
 // Teaching the camera a toy: one picture of the tower, and two taps on each peg.
+// The paper mat needs no taps, since its markers show where the places are.
 
 import { markingPanel } from "../marking/panel.js";
 import { post, send } from "../parts/api.js";
@@ -13,15 +14,25 @@ export function teaching({ canvas, status, reteach, signal }) {
   let marking = new AbortController();
   signal.addEventListener("abort", () => marking.abort());
 
+  async function learn(clicks) {
+    await post("teach", { disks: disks.valueAsNumber, clicks });
+    reteach(false);
+  }
+
   function aim() {
     marking.abort();
     fill(picture, canvas);
     const field = (input) => h("label", { class: "row" }, input, t(`follow.teach.${input.name}`));
     const take = h("button", { class: "primary big" }, t("follow.teach.take"));
+    const problem = h("p", { role: "status" });
     async function onsubmit(event) {
       event.preventDefault();
       take.disabled = true;
-      if ((await send("still")) !== undefined) mark();
+      const still = await send("still");
+      if (still?.mat_clicks) {
+        fill(problem, t("follow.teach.learning"));
+        await learn(still.mat_clicks).catch((refusal) => fill(problem, refusal.message));
+      } else if (still) mark();
       take.disabled = false;
     }
     const cancel = status.is_taught && button("follow.teach.cancel", () => reteach(false));
@@ -31,6 +42,7 @@ export function teaching({ canvas, status, reteach, signal }) {
       h("p", {}, t("follow.teach.aim")),
       h("p", {}, t("follow.teach.tower")),
       h("form", { class: "stack", onsubmit }, field(disks), field(pegs), h("div", { class: "row" }, take, cancel)),
+      problem,
     );
   }
 
@@ -39,8 +51,7 @@ export function teaching({ canvas, status, reteach, signal }) {
     async function confirmed(clicks, prompt) {
       again.disabled = true;
       fill(prompt, t("follow.teach.learning"));
-      await post("teach", { disks: disks.valueAsNumber, clicks }).finally(() => (again.disabled = false));
-      reteach(false);
+      await learn(clicks).finally(() => (again.disabled = false));
     }
     marking = new AbortController();
     const place = (parts) => fill(picture, parts);

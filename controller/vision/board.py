@@ -122,7 +122,7 @@ class Board:
             seen = measure(model.layout, placed, sight, model.shading)
             check_further_picture(model, columns, inspection.findings, seen, sight)
         if inspection.reading.state != state:
-            model = model.tolerating(seen).with_scenery_of(seen, sight)
+            model = model.tolerating(seen, sight).with_scenery_of(seen, sight)
         self._taught, self._verified = (*known_pegs(model, seen, sight), *self._taught), ()
         self._use(model.including(seen, sight))
 

@@ -15,6 +15,7 @@ from controller.vision.measuring import INSIDE_PX, CanvasView, Measured
 from controller.vision.model import Model
 from controller.vision.painting import Placed
 from controller.vision.stacking import Column
+from controller.vision.tilt import is_lodged
 
 SHOWS = 0.7
 """A disk must show at least this share of what it showed when it was taught."""
@@ -134,7 +135,11 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
     slide_px = np.linalg.norm(layout.slides[peg] @ up) + FIT_ERROR_PX / (2 if is_known else 1)
     if shift @ up > max(slide_px, 0.6 * rise_px):
         return False
-    return not (_is_too_large(model, seen, every) or _hides_its_peg(model, seen, sight))
+    return not (
+        _is_too_large(model, seen, every)
+        or _hides_its_peg(model, seen, sight)
+        or is_lodged(layout, seen, overhang(seen, pile), sight.edges, model.leaning)
+    )
 
 
 def _stands(layout: BoardGeometry, seen: Measured, pile: Sequence[Measured]) -> bool:

@@ -23,6 +23,7 @@ from controller.vision.quality import Quality
 from controller.vision.reading import Image, Stacks
 from controller.vision.shading import Shading
 from controller.vision.teach.fitting import Fit, pulls_of
+from controller.vision.tilt import gain_by_leaning
 
 _LARGEST_RADIUS_PX = 36
 _CANVAS_PIXELS_PER_PEG = 18_000
@@ -45,6 +46,8 @@ class Model:
     """For each disk, the least share of its outline that had an edge in a taught picture."""
     fills: Floats
     """For each disk, the least share of its surface that had its colour in a taught picture."""
+    leaning: float
+    """The most that a top disk in a taught picture gained by being taken to lean."""
     tones: Floats
     """The empty board on the canvas, with the nearest scenery where no picture has shown it."""
     scenery: Mask
@@ -150,12 +153,14 @@ class Model:
         learned = frozenset(key for key in self.learned if key[0] not in dull)
         return replace(self, tones=np.where(bare, sight.tones, self.tones), learned=learned)
 
-    def tolerating(self, seen: Sequence[Measured]) -> Self:
+    def tolerating(self, seen: Sequence[Measured], sight: CanvasView) -> Self:
         """Expect these disks, which somebody has vouched for, to show no better than they do."""
         by_disk = sorted(seen, key=lambda each: each.placed.disk)
         fills = [each.fills[disk] for disk, each in enumerate(by_disk)]
         traced = np.minimum(self.traced, [each.traced for each in by_disk])
-        return replace(self, traced=traced, fills=np.clip(fills, 0.5, self.fills))
+        tops = {each.seat.peg: each for each in reversed(by_disk)}.values()
+        leaning = max(self.leaning, *(gain_by_leaning(self.layout, e, sight.edges) for e in tops))
+        return replace(self, traced=traced, fills=np.clip(fills, 0.5, self.fills), leaning=leaning)
 
 
 def model_of(image: Image, fit: Fit) -> Model:
@@ -194,6 +199,7 @@ def _model_on(canvas: Canvas, image: Image, fit: Fit) -> Model:
         shading,
         traced=np.ones(fit.disks),
         fills=np.ones(fit.disks),
+        leaning=-1.0,
         tones=seen[:, *distance_transform_edt(~scenery, return_indices=True)[1]],
         scenery=scenery,
         stale=_edges_in(Edges(cut, signed=shading.is_signed), scenery),
@@ -202,7 +208,8 @@ def _model_on(canvas: Canvas, image: Image, fit: Fit) -> Model:
         learned=frozenset(_keys(placed)),
     )
     placed.sort(key=lambda each: (each.peg, each.level))
-    return model.tolerating(measure(layout, placed, model.view(image, np.eye(3), cut), shading))
+    sight = model.view(image, np.eye(3), cut)
+    return model.tolerating(measure(layout, placed, sight, shading), sight)
 
 
 def _keys(placed: Sequence[Placed]) -> list[tuple[int, int, bool]]:

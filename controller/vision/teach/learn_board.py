@@ -17,7 +17,7 @@ from controller.vision.reading import Image, Stacks
 from controller.vision.teach.counting import check_count
 from controller.vision.teach.first_picture import fit_layout
 from controller.vision.teach.input_checks import check_clicks, check_states
-from controller.vision.teach.lookalikes import warnings_for
+from controller.vision.teach.lookalikes import unsafe_view, warnings_for
 from controller.vision.teach.perspective import Clicks
 from controller.vision.verdict import stacks_of
 
@@ -69,7 +69,8 @@ def _learned(pictures: _Pictures, pegs_px: _PegsPx, *, count: bool) -> tuple[Boa
             break
     if not attempts:
         raise failures[0]
-    return min(attempts, key=lambda attempt: len(attempt[1]))
+    board, faults = min(attempts, key=lambda attempt: len(attempt[1]))
+    return board, [*faults, *unsafe_view(board.model)]
 
 
 def _clicks_in(image: Image, stacks: Stacks, points: Floats) -> Clicks:

@@ -3,9 +3,25 @@
 import numpy as np
 
 from calibration.messages import Message, counted, listed
+from controller.vision.geometry import Seat
 from controller.vision.model import Model
+from controller.vision.tilt import levels_to_tip
 
 _STEEP_DEG = 58
+_OVERHEAD_DEG = 78
+"""From higher than this, a disk that leans has much the same outline as one that lies flat."""
+
+
+def unsafe_view(model: Model) -> list[str]:
+    """Return the reason, if a disk lodged on a peg's tip could not be told from a seated one."""
+    top = Seat(1, 0, tuple(range(model.disks, 1, -1)))
+    if model.layout.elevation_deg < _OVERHEAD_DEG or not levels_to_tip(model.layout, top):
+        return []
+    message = Message(
+        "The camera looks almost straight down, so it cannot tell a seated disk from one that is "
+        "stuck on a peg's tip. Lower it to about 30 degrees above the board, and teach it again."
+    )
+    return [message]
 
 
 def warnings_for(model: Model) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import pytest
 from controller.errors import InputError
 from controller.vision.reading import Reason
 from controller.vision.stacking import Column
+from controller.vision.teach.learn_board import learn_board, teach_board
 from sim.optics.room import Room
 from sim.optics.view import View
 from tests.controller.vision.scenes import FAULTS, Stage, heading
@@ -127,6 +128,24 @@ def test_from_above_a_disk_that_hovers_is_given_away_by_its_size(stage):
     assert board.read(overhead.picture(rings, overhead.arm())).state == stacks
     rings[2].pose[2, 3] += 25
     assert board.read(overhead.picture(rings, overhead.arm())).state is None
+
+
+@pytest.mark.parametrize("eye_mm", [(480, 0, 340), (360, 0, 420)])
+def test_a_disk_lodged_on_the_tip_just_above_a_tall_stack_is_not_seated(stage, eye_mm):
+    steep = Stage(stage.rng, stage.toy, View(eye_mm, (165, 0, 20), 750), Room())
+    board, below = steep.learn(), ((), (5, 4, 3, 2), ())
+    assert board.read(steep.clean(((), (5, 4, 3, 2, 1), ())).image).state is not None
+    for tilt_deg in ((20, 0, 0), (0, 20, 0), (0, -20, 0)):
+        lodged = steep.ring(1, steep.on_peg(1, 55), tilt_deg)
+        image = steep.picture([*steep.rings(below), lodged], steep.arm())
+        assert not board.read(image).certain
+
+
+def test_a_view_from_straight_above_short_pegs_is_not_accepted(stage):
+    lesson = Stage(stage.rng, stage.toy, View((185, 0, 380), (165, 0, 0), 700), Room()).lesson(True)
+    with pytest.raises(InputError, match="almost straight down"):
+        teach_board(*lesson)
+    assert "almost straight down" in learn_board(*lesson).warnings[0]
 
 
 def stained(stage, stacks):

@@ -33,6 +33,8 @@ def test_a_board_with_pegs_is_no_mat_and_gives_no_places(stage, reference_board)
 
 def test_untidy_stacks_are_read_and_each_top_disk_is_placed_within_its_error(mat, board):
     for index in range(8):
+        # An open gripper waits above a stack only when the arm has just set it down, centred.
+        mat.off_place_mm, mat.off_disk_mm = (2, 1) if index % 2 else (10, 5)
         shot = mat.clean(over=index % 3 if index % 2 else None)
         reading = board.read(shot.image)
         assert reading.state == shot.stacks

@@ -20,12 +20,7 @@ from calibration.geometry import GRIP_HEIGHT_MM, PegAxis, Vector
 from calibration.messages import Message
 from calibration.procedures import mat_places
 from calibration.procedures.pose_drawings import disk_in_jaws
-from calibration.procedures.questions import (
-    HandOver,
-    Nudge,
-    Question,
-    TakeBack,
-)
+from calibration.procedures.questions import HandOver, Nudge, Question, TakeBack
 from calibration.procedures.steering import (
     BOARD_GAP_MM,
     CLEAR_THE_PEGS,

@@ -82,12 +82,17 @@ def middle_disk(puzzle: Puzzle) -> int:
     ) // 2
 
 
-def slope(grip: TaughtGrip) -> str:
-    return (
-        Message("point straight down")
-        if grip.pitch_deg > 85
-        else Message("slope {pitch_deg:.0f}° down", pitch_deg=grip.pitch_deg)
+def take_at_pitch(thing: str, grip: TaughtGrip) -> JointProcedure[None]:
+    """Takes a disk or the ring wherever the gripper is, since no place near a peg is yet safe."""
+    slope = Message("slope {pitch_deg:.0f}° down", pitch_deg=grip.pitch_deg)
+    text = Message(
+        "Leave no disk on the puzzle. Hold {thing} ({diameter_mm:g} mm) against the fixed finger, "
+        "flush with the fingertips, so that it will lie level when the fingers {slope}.",
+        thing=thing,
+        diameter_mm=grip.diameter_mm,
+        slope=Message("point straight down") if grip.pitch_deg > 85 else slope,
     )
+    return take_in_jaws(text, grip.diameter_mm, grip.pitch_deg)
 
 
 def teach_pegs(
@@ -137,18 +142,7 @@ def doubt_about_place(
 def _guide_everywhere(
     puzzle: Puzzle, drawn: ArmModel, grip: TaughtGrip, thing: str, loose: bool
 ) -> JointProcedure[Layout]:
-    yield from take_in_jaws(
-        Message(
-            "Take every disk away. Hold {thing} ({diameter_mm:g} mm) against the "
-            "fixed finger, flush with the fingertips, so that it will lie level when the "
-            "fingers {slope}.",
-            thing=thing,
-            diameter_mm=grip.diameter_mm,
-            slope=slope(grip),
-        ),
-        grip.diameter_mm,
-        grip.pitch_deg,
-    )
+    yield from take_at_pitch(thing, grip)
     way_round = Message(
         "Face the arm across the puzzle, with A on your left. Wherever you lead it, keep the fixed "
         "finger on your RIGHT, with the jaws closing sideways."

@@ -22,14 +22,13 @@ from calibration.procedures.so101_guide_pegs import (
     doubt_about_place,
     middle_disk,
     nudge_every_peg,
-    slope,
+    take_at_pitch,
 )
 from calibration.procedures.so101_nudge_pegs import (
     fetch_disk,
     leave_disk_and_park,
     nudge_pegs,
     opened_for,
-    take_in_jaws,
     teaching_disk,
 )
 from calibration.procedures.steering import (
@@ -119,18 +118,7 @@ def reteach_peg(
 
 
 def _take_disk(disk: int, grip: TaughtGrip) -> JointProcedure[None]:
-    """Wherever the hand is, since no place near a peg is yet safe."""
-    yield from take_in_jaws(
-        Message(
-            "Hold disk {disk} ({diameter_mm:g} mm) against the fixed finger, flush with the "
-            "fingertips, so that it will lie level when the fingers {slope}.",
-            disk=disk,
-            diameter_mm=grip.diameter_mm,
-            slope=slope(grip),
-        ),
-        grip.diameter_mm,
-        grip.pitch_deg,
-    )
+    yield from take_at_pitch(Message("disk {disk}", disk=disk), grip)
     yield LET_GO
 
 

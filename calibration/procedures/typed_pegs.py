@@ -34,9 +34,8 @@ def parse_places(texts: Sequence[str], pegs: int) -> dict[str, list[float]]:
 
 def rough_feet_mm(rig: Rig) -> list[list[float]]:
     """Gives whatever the rig knows of its pegs' places, even if the arm could not play there."""
-    if not rig.is_cartesian:
-        with suppress(RigError):
-            return [axis.foot_mm.tolist() for axis in survey(rig).pegs]
+    with suppress(RigError):
+        return [axis.foot_mm.tolist() for axis in survey(rig).pegs]
     return [peg.foot_mm for peg in (rig.pegs or {}).values() if peg.foot_mm]
 
 

@@ -32,7 +32,7 @@ def with_best_grip(layout: Layout) -> Layout:
     """Chooses the best pitch that reaches every peg. Raises with a remedy if none does."""
     choices = [replace(layout, pitch_deg=pitch) for pitch in grip_pitches_deg(layout.puzzle)]
     for choice in choices:
-        if _reaches_with_spare(choice):
+        if reaches_with_spare(choice):
             return choice
     problem = _out_of_reach(choices[0]) or Message(
         "The pegs are at the very edge of the arm's reach"
@@ -42,6 +42,11 @@ def with_best_grip(layout: Layout) -> Layout:
 
 def reaches(layout: Layout) -> bool:
     return _out_of_reach(layout) is None
+
+
+def reaches_with_spare(layout: Layout, spare_mm: float = _SPARE_REACH_MM) -> bool:
+    """Says whether the arm reaches all along every peg, with the board that much nearer or further."""
+    return all(reaches(_moved(layout, out_mm, 0)) for out_mm in (-spare_mm, spare_mm))
 
 
 def check_layout(layout: Layout, disks: int) -> None:
@@ -157,31 +162,16 @@ def _moved(layout: Layout, out_mm: float, up_mm: float) -> Layout:
     return replace(layout, pegs=[axis.shifted(shift_mm) for axis in layout.pegs])
 
 
-def _reaches_with_spare(layout: Layout) -> bool:
-    return all(reaches(_moved(layout, out_mm, 0)) for out_mm in (-_SPARE_REACH_MM, _SPARE_REACH_MM))
-
-
 def _remedy(grips: list[Layout]) -> str:
     """The least change to the board's place that lets one of these grips work."""
-    for distance_mm in range(10, 310, 10):
-        for out_mm, up_mm, advice in [
-            (
-                distance_mm,
-                0,
-                Message("Move the board {distance_mm} mm further out", distance_mm=distance_mm),
-            ),
-            (
-                -distance_mm,
-                0,
-                Message("Move the board {distance_mm} mm nearer the arm", distance_mm=distance_mm),
-            ),
-            (
-                0,
-                -distance_mm,
-                Message("Stand the arm on a riser {distance_mm} mm high", distance_mm=distance_mm),
-            ),
-        ]:
-            if any(_reaches_with_spare(_moved(grip, out_mm, up_mm)) for grip in grips):
+    for mm in range(10, 310, 10):
+        moves = {
+            (mm, 0): Message("Move the board {distance_mm} mm further out", distance_mm=mm),
+            (-mm, 0): Message("Move the board {distance_mm} mm nearer the arm", distance_mm=mm),
+            (0, -mm): Message("Stand the arm on a riser {distance_mm} mm high", distance_mm=mm),
+        }
+        for (out_mm, up_mm), advice in moves.items():
+            if any(reaches_with_spare(_moved(grip, out_mm, up_mm)) for grip in grips):
                 return Message(
                     "{advice}, then teach the pegs again (`hanoi calibrate pegs`).", advice=advice
                 )

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from calibration.errors import RigError, UnreachableError
+from calibration.errors import RigError
 from calibration.geometry import Vector, upright_axis
 from calibration.messages import Message, counted, listed, sentences
 from calibration.rig.checks import MAT_REMEDY
@@ -17,7 +17,7 @@ from calibration.so101.kinematics import MAKER_LIMITS_DEG, PAN_AXIS_X_MM
 from calibration.so101.layout import Layout
 from calibration.so101.layout_from_rig import untaught_layout
 from calibration.so101.markers import PEG_REACH_MM, drawn_pegs_mm
-from calibration.so101.reach import check_layout, check_sizes, grip_pitches_deg
+from calibration.so101.reach import check_layout, check_sizes, grip_pitches_deg, reaches_with_spare
 
 POINTED_CLEARANCE_MM, FLAT_CLEARANCE_MM, LEAST_CLEARANCE_MM = 3.0, 4.0, 1.5
 """Between a centred hole and its peg, on each side."""
@@ -302,7 +302,7 @@ def _place(puzzle: Puzzle, spacing_mm: float | None) -> Placement | None:
                 feet_mm = _feet_mm(lowered, spacing_mm, reach_mm)
                 pegs = [upright_axis(foot_mm, lowered.peg_length_mm) for foot_mm in feet_mm]
                 layout = replace(bare, pegs=pegs, pitch_deg=pitch_deg)
-                if _reaches(layout, _SPARE_REACH_MM if spacing_mm else 0):
+                if reaches_with_spare(layout, _SPARE_REACH_MM if spacing_mm else 0):
                     return Placement(layout, reach_mm, riser_mm)
     return None
 
@@ -312,20 +312,6 @@ def _feet_mm(puzzle: Puzzle, spacing_mm: float | None, reach_mm: float) -> list[
         return [[x, y, puzzle.board_height_mm] for x, y in drawn_pegs_mm(puzzle.pegs).tolist()]
     sides_mm = spacing_mm * (np.arange(puzzle.pegs) - (puzzle.pegs - 1) / 2)
     return [[PAN_AXIS_X_MM + reach_mm, y, puzzle.board_height_mm] for y in sides_mm.tolist()]
-
-
-def _reaches(layout: Layout, spare_mm: float) -> bool:
-    room_mm = (layout.finger_room_mm, layout.jaw_room_mm)
-    try:
-        for peg in range(len(layout.pegs)):
-            for height_mm in np.linspace(layout.carry_height_mm, 0, 4):
-                pose = layout.hand_at(peg, height_mm, layout.puzzle.disk_diameters_mm[-1], *room_mm)
-                for out_mm in (-spare_mm, spare_mm):
-                    point_mm = pose.point_mm + np.array([out_mm, 0, 0])
-                    layout.model.inverse(replace(pose, point_mm=point_mm))
-    except UnreachableError:
-        return False
-    return True
 
 
 def _has_room(layout: Layout, disks: int) -> bool:

@@ -25,6 +25,7 @@ from calibration.procedures.so101_joint_check import clear_of_pegs
 from calibration.procedures.typed_pegs import as_typed_entries, parse_places, rough_feet_mm
 from calibration.rig.checks import check_on_board
 from calibration.rig.file import RigFile
+from calibration.rig.models import Family
 from calibration.rig.schema import PEG_NAMES, PegClicks, Rig, is_taught, required
 from calibration.so101.fit import TaughtGrip
 from calibration.so101.layout_from_rig import survey, untaught_layout
@@ -37,12 +38,7 @@ from controller.puzzle import State
 from controller.setup.runners.base import driving
 from controller.setup.runners.cartesian import carry_out_cartesian
 from controller.setup.runners.joint import carry_out
-from controller.station.arm_families import (
-    CARTESIAN,
-    JOINT,
-    family_of,
-    reachable_layout,
-)
+from controller.station.arm_families import CARTESIAN, JOINT, family_of, reachable_layout
 from controller.station.station import Station
 from controller.vision.reading import Image
 
@@ -66,12 +62,7 @@ def with_taught_pegs(
     An SO-101 is guided by hand unless `jog` is set. Every other arm is always jogged.
     """
     rig = station.rig_file.rig
-    if rig.is_cartesian:
-        teach = _cartesian_teaching(rig, only_peg)
-    elif only_peg is None:
-        teach = _joint_teaching(rig, ring_diameter_mm, jog=jog)
-    else:
-        teach = _joint_reteaching(rig, only_peg, afresh=jog)
+    teach = _TEACHINGS[rig.model.family](rig, only_peg, ring_diameter_mm, jog)
     with station.interlock.teaching(), driving(station, kept, taught=only_peg is not None) as loop:
         sections = teach(loop, prompter)
         loop.go_limp()
@@ -98,7 +89,7 @@ def _is_believed(station: Station, prompter: Prompter, taught: RigFile, peg: int
     return bool(interview.ask(Choose("moved-peg", text, options)) == "new")
 
 
-def _cartesian_teaching(rig: Rig, only_peg: int | None) -> _Teach:
+def _cartesian_teaching(rig: Rig, only_peg: int | None, *_: object) -> _Teach:
     layout = CARTESIAN.layout(rig)
     pegs = range(len(layout.pegs)) if only_peg is None else [only_peg]
     check_tool(layout, 1)
@@ -110,7 +101,9 @@ def _cartesian_teaching(rig: Rig, only_peg: int | None) -> _Teach:
     return teach
 
 
-def _joint_teaching(rig: Rig, ring_diameter_mm: float | None, *, jog: bool) -> _Teach:
+def _joint_teaching(rig: Rig, only_peg: int | None, ring_mm: float | None, jog: bool) -> _Teach:
+    if only_peg is not None:
+        return _joint_reteaching(rig, only_peg, afresh=jog)
     puzzle = required(rig.puzzle, "puzzle")
     axes = _rough_axes(rig) if jog else []
 
@@ -120,7 +113,7 @@ def _joint_teaching(rig: Rig, ring_diameter_mm: float | None, *, jog: bool) -> _
         if jog:
             procedure = jog_pegs(with_best_grip(replace(bare, pegs=axes)))
         else:
-            procedure = teach_pegs(puzzle, bare.model, ring_diameter_mm)
+            procedure = teach_pegs(puzzle, bare.model, ring_mm)
         sections = carry_out(procedure, loop, prompter).as_rig_sections(loop.arm.calibration)
         # The board may have had more pegs, and the markers were seen where it stood before.
         pegs = dict.fromkeys(rig.pegs or ()) | sections["pegs"]
@@ -138,6 +131,12 @@ def _joint_reteaching(rig: Rig, peg: int, *, afresh: bool) -> _Teach:
         return {"pegs": {PEG_NAMES[peg]: as_rig_entry(taught)}}
 
     return teach
+
+
+_TEACHINGS: dict[Family, Callable[..., _Teach]] = {
+    Family.JOINT: _joint_teaching,
+    Family.CARTESIAN: _cartesian_teaching,
+}
 
 
 def _rough_axes(rig: Rig) -> list[PegAxis]:

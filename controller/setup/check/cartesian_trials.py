@@ -15,7 +15,6 @@ from calibration.geometry import Vector
 from calibration.messages import Message
 from controller.control.board_reader import BoardReader
 from controller.control.cartesian_mover import CartesianMover
-from controller.control.stack_locator import aim_by_camera
 from controller.puzzle import Move, State, apply_move
 from controller.setup.trial_moves import lap, what_went_wrong
 
@@ -33,7 +32,6 @@ def try_pegs(
 ) -> list[PegFinding]:
     """Stops at the first miss. Otherwise the disks end as they began."""
     planner, true_mm = mover.planner, np.zeros(3)
-    aim_by_camera(mover, reader, planner.layout.puzzle)
     off_mm = _HANDICAP_SHARE * planner.layout.puzzle.clearance_mm * np.array([1.0, 1.0, 0.0])
     trials = [(move, true_mm) for move in lap(state, min(2, reader.board.disks))]
     if hard:

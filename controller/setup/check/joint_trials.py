@@ -26,7 +26,6 @@ from controller.control.auto_runner import AutoRunner
 from controller.control.board_reader import BoardReader
 from controller.control.joint_mover import OVER_PEG_TOLERANCE_DEG, JointMover
 from controller.control.mover import Handling
-from controller.control.stack_locator import aim_by_camera
 from controller.motion.twists import Twists
 from controller.puzzle import Move, State, apply_move, peg_name
 from controller.setup.trial_moves import lap, what_went_wrong
@@ -67,7 +66,6 @@ def try_pegs(
     mover: JointMover, reader: BoardReader, state: State, *, hard: bool
 ) -> list[PegFinding]:
     """Stops at the first failure. Otherwise the disks end as they began."""
-    aim_by_camera(mover, reader, mover.planner.layout.puzzle)
     return _Trials(mover, reader, state).run(hard=hard)
 
 

@@ -13,6 +13,7 @@ from controller.control.board_reader import BoardReader
 from controller.control.loop import ControlLoop
 from controller.control.mover import Mover
 from controller.control.safe_exit import parking_afterwards
+from controller.control.stack_locator import aim_by_camera
 from controller.errors import PersonNeededError
 from controller.puzzle import State, peg_name
 from controller.setup.camera_trial import CameraTrial, trial_by_arm
@@ -89,6 +90,7 @@ def _ready_to_try(
     camera, board = station.connect_camera(), learned_board(station.rig_file)
     reader = BoardReader(loop, camera, board, station.camera_latency_s, station.worker)
     mover = family_of(station.rig_file.rig).mover(loop, station.rig_file.rig)
+    aim_by_camera(mover, reader, required(station.rig_file.rig.puzzle, "puzzle"))
     with parking_afterwards(loop, mover):
         mover.park()
         seen = reader.look()

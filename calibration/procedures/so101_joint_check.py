@@ -38,7 +38,9 @@ TURNS = (
 
 def check_stop() -> JointProcedure[None]:
     yield Confirm(
-        Message("First the stop. Keep your fingers out of the jaw: it will open and close.")
+        Message(
+            "First you will try the stop. Keep your fingers out of the jaw: it will open and close."
+        )
     )
     stopped = yield TryStop(
         Chore(Job.PRESS_STOP, Message("Stop the arm now.")),

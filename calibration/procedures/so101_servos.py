@@ -260,7 +260,7 @@ def _measure(stops: Stops) -> Setup[Travel]:
 def _sweep(travel: Travel) -> Setup[None]:
     text: str = Message(
         "Move each joint gently from one stop to the other, and open and close the jaw fully. "
-        "Leave out the one that turns the gripper, and mind the pegs."
+        "Leave out the one that turns the gripper, and mind the puzzle."
     )
     advice = Message("Take it to both its stops. If it sticks, look for a cable that holds it.")
     while True:

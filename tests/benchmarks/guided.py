@@ -1,6 +1,6 @@
 """The guided set-up from servos in their factory state, and then a game, by the simulator's truth.
 
-python -m tests.benchmarks.guided [SEEDS] [ring|disk|jog|auto] [kit|toy]
+python -m tests.benchmarks.guided [SEEDS] [ring|disk|jog|auto] [kit|toy|mat]
 """
 
 import json

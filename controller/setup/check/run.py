@@ -70,7 +70,7 @@ def check_station(
     with _ready_to_try(station, loop) as (mover, reader, frame, state):
         findings = trials.measure_pegs(mover, reader, rig, frame, tell) if by_markers else []
         if worst(finding.verdict for finding in findings) is not CheckVerdict.FAIL:
-            tell(Message("Trying a disk on each peg."))
+            tell(Message("The arm is trying a disk in each place."))
             findings += trials.try_pegs(mover, reader, state, hard=not findings)
     pegs, clearance_mm = merged(findings, puzzle.pegs), puzzle.clearance_mm
     return Report(pegs, clearance_mm, draw_verdict(frame, pegs_px, pegs, clearance_mm))

@@ -8,6 +8,7 @@ from calibration.procedures.questions import Chore, Confirm, Job
 from calibration.rig.file import RigFile, preset_text
 from controller.control.interlock import Stop
 from controller.setup.from_page import set_up_at, set_up_from_page, watched
+from controller.setup.runners.base import LIMP_ADVICE
 from controller.simulation.rehearsal import rehearsal
 from controller.station.arm_families import check_rig
 from controller.station.real import overridden
@@ -78,6 +79,18 @@ def test_the_first_screen_sends_nobody_to_a_terminal(tmp_path):
     said = desk.as_json()["notices"][0]["text"]
     assert said["en"] == "The station cannot play yet. The arm has not been taught the pegs."
     assert not any("hanoi" in text for text in said.values())
+
+
+def test_whoever_leaves_with_the_limp_arm_in_hand_is_told_so_on_the_page():
+    desk = SetupPrompter()
+    with rehearsal(scenario(1, factory=True)) as stage:
+        devices = watched(stage.devices, desk, stage.devices.stop)
+        owner = Interrupting(
+            stage.owner, lambda asked: getattr(asked, "job", None) is Job.SWEEP, desk.leave
+        )
+        assert not set_up_at(desk, devices, owner, stage.rig_file)
+    outcome = desk.as_json()["outcome"]
+    assert (outcome["kind"], outcome["message"]["en"]) == ("left", LIMP_ADVICE)
 
 
 def until(found):

@@ -23,7 +23,9 @@ from calibration.rig.file import RigFile
 from calibration.rig.store import draft_path
 from controller.control.interlock import StoppedError
 from controller.prompter import Answer
+from controller.setup import wizard
 from controller.setup.wizard import Wizard
+from controller.simulation import station
 from controller.simulation.rehearsal import rehearsal
 from firmware_protocol.link import UsbPort
 from tests.benchmarks.guided import set_up_and_play
@@ -131,6 +133,22 @@ def test_the_first_remedy_for_tight_holes_is_the_mat_and_nothing_is_typed_twice(
     assert "peg_diameter_mm" not in tomllib.loads(rig_file.text)["puzzle"]
     a, b, c = (np.array(peg.foot_mm) for peg in rig_file.rig.pegs.values())
     assert np.linalg.norm([a - b, a - c], axis=1) == pytest.approx([81.7, 158.9], abs=0.2)
+
+
+def test_the_camera_finds_the_mat_with_no_clicks_and_says_when_it_cannot(monkeypatch, mocker):
+    judge_as(CheckVerdict.PASS, monkeypatch)
+    plan = scenario(1, board="mat")
+    with rehearsal(plan) as stage:
+        taught = station.calibrated_rig(plan, stage.rig_file.path).changed({"vision": None})
+        mocker.patch.object(wizard, "mat_clicks", wraps=wizard.mat_clicks).side_effect = [
+            None,
+            mocker.DEFAULT,
+        ]
+        owner = Fallible(stage.owner)
+        Wizard(replace(stage.devices, click_pegs=None), owner, taught).run()
+        assert RigFile.load(stage.rig_file.path).rig.vision.disks == 3
+    assert "too few of the mat's black squares" in owner.warnings
+    assert topics(owner) == ["resume", *["confirm", "disks"] * 2, "confirm"]
 
 
 def test_back_leads_through_every_choice_to_the_first():

@@ -30,7 +30,7 @@ def test_guiding_takes_twelve_prompts_and_the_keys_then_nudge_the_disk(tmp_path)
 def test_a_new_arm_is_set_up_then_left_with_escape_and_resumed(tmp_path):
     with sim_process(tmp_path, "--factory") as sim:
         with at_a_terminal("calibrate", "--rig", sim.rig) as terminal:
-            Maker(terminal, sim).follow_until("First the stop.*?Esc stops")
+            Maker(terminal, sim).follow_until("First you will try the stop.*?Esc stops")
             terminal.type(ESCAPE)
             terminal.expect("hanoi stop --clear.*carries on")
             assert terminal.process.wait(30) == 3

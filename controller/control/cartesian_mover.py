@@ -7,7 +7,7 @@ from calibration.cartesian.commands import Command, Release
 from calibration.geometry import Vector
 from calibration.messages import Message
 from controller.control.cartesian_loop import CartesianLoop
-from controller.control.mover import Handling, Posture, TopLocator, is_in_transit, on_its_axis
+from controller.control.mover import Handling, Onward, Posture, TopLocator, is_in_transit, on_its_axis
 from controller.motion.cartesian_planner import CartesianPlanner, CartesianStep, is_there
 from controller.motion.pace import Pace
 from controller.motion.steps import Action
@@ -66,7 +66,7 @@ class CartesianMover:
         self.planner = replace(self.planner, doubted_pegs={*self.planner.doubted_pegs, peg})
         self._has_missed = True
 
-    def make(self, state: State, move: Move) -> Handling:
+    def make(self, state: State, move: Move, onward: Onward | None = None) -> Handling:
         offset_mm = self.locate_top(state, move.source)
         planner = None if offset_mm is None else self.planner.reaching_for(move.source, offset_mm)
         if planner is None:

@@ -1,7 +1,8 @@
 """Drives an arm that reports its joints: a target in each tick, and a check that it follows."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from controller.errors import DeviceError
 from controller.motion.trajectory import PERIOD_S
 from controller.vision.hand_watch.arm_zone import ArmPose
 from firmware_protocol.clock import Clock
+from firmware_protocol.errors import LinkError
 
 ARM_JOINTS, JAW_JOINT = slice(0, JAW), slice(JAW, None)
 
@@ -52,6 +54,7 @@ class JointLoop(ControlLoop):
         self._was_moving = False
         self._earlier_bad_exchanges = 0
         self._trimming = False
+        self._coming_deg: deque[Vector] = deque()
         self._readings_deg = deque([self.state.joints_deg], maxlen=3)
         self._targets_deg: deque[Vector] = deque(maxlen=_LONGEST_LAG_PERIODS)
         self._blocked_periods = 0
@@ -169,6 +172,29 @@ class JointLoop(ControlLoop):
                 return False
         return True
 
+    @contextmanager
+    def following(self, trajectory_deg: Vector) -> Iterator[None]:
+        """Sends a trajectory in the ticks of the block, and the rest of it when the block ends.
+
+        The block may wait, as for a picture, and must not move the arm. If it raises, the arm holds.
+        """
+        if self.interlock.is_slowed:
+            trajectory_deg = _no_faster_than(TEACHING_SPEED_DEG_S, trajectory_deg)
+        self._coming_deg.extend(trajectory_deg[1:])
+        try:
+            yield
+            self.wait_until(lambda: not self._coming_deg)
+        finally:
+            if self._coming_deg:
+                self._coming_deg.clear()
+                with suppress(DeviceError, LinkError):
+                    self.hold()
+
+    def tick(self) -> None:
+        if self._coming_deg:
+            self.target_deg = self._coming_deg.popleft()
+        super().tick()
+
     def arrive(self, tolerance_deg: float) -> None:
         """Waits until the arm reads within the tolerance, trimming away any sag to get it there."""
 
@@ -189,7 +215,8 @@ class JointLoop(ControlLoop):
     def trim(self) -> None:
         """If the arm has stopped short of its target, leans on it a little. Only in free air."""
         is_alone = not (self.interlock.sees_hand or self.interlock.door_is_open())
-        if self.is_still(ARM_JOINTS) and (is_alone or self.interlock.is_teaching):
+        is_waiting = self.is_still(ARM_JOINTS) and not self._coming_deg
+        if is_waiting and (is_alone or self.interlock.is_teaching):
             error_deg = (self.target_deg - self.state.joints_deg)[ARM_JOINTS]
             step_deg = np.clip(error_deg / 3, -_TRIM_STEP_DEG, _TRIM_STEP_DEG)
             step_deg[np.abs(error_deg) < _TRIM_DEAD_BAND_DEG] = 0

@@ -10,12 +10,13 @@ from calibration.errors import UnreachableError
 from calibration.geometry import Vector
 from calibration.so101.kinematics import JAW
 from controller.control.joint_loop import ARM_JOINTS, JAW_JOINT, JointLoop
-from controller.control.mover import Handling, Posture, TopLocator, on_its_axis
+from controller.control.mover import Handling, Onward, Posture, TopLocator, on_its_axis
 from controller.motion import paths
 from controller.motion.joint_planner import SQUEEZE_DEG, JointPlanner, Step
 from controller.motion.pace import Pace
 from controller.motion.steps import Action
 from controller.motion.tip_search import Search, aimed
+from controller.motion.trajectory import blended
 from controller.motion.twists import Twists
 from controller.puzzle import Move, State
 from controller.puzzle.position import moved
@@ -24,6 +25,8 @@ OVER_PEG_TOLERANCE_DEG = 0.35
 """About a millimetre at the fingertips."""
 
 _CAUGHT_UP_DEG = 0.7
+_RELEASING_WITHIN_DEG = 2.0
+"""The arm makes up this much lag while the jaw is still easing its squeeze."""
 _AT_REST_DEG = 12.0
 """A limp arm sinks about this far from its rest pose."""
 _EMPTY_WITHIN_DEG = 1.2
@@ -31,6 +34,8 @@ _NEXT_DISK_DEG = 3.2
 """A jaw stopped this early has found the disk below, which is about 4° wider."""
 _LETTING_GO_DEG = SQUEEZE_DEG + 6
 _HELD_UP_MM = 1.6
+_GRIP_OVERLAP_PERIODS, _RELEASE_OVERLAP_PERIODS = 3, 4
+"""The jaw and the arm may move together for this long, while the jaws are well clear of the disk."""
 _WATCHED_PERIODS = 8
 """At the start of a lift, while the disk has risen only a few millimetres."""
 
@@ -66,7 +71,7 @@ class JointMover:
     def set_pace(self, pace: Pace) -> None:
         self.planner = replace(self.planner, pace=pace)
 
-    def make(self, state: State, move: Move) -> Handling:
+    def make(self, state: State, move: Move, onward: Onward | None = None) -> Handling:
         """Makes a move, and ends with the gripper open above the tips however it went."""
         self.planner = replace(self.planner, twist_deg=self.twists.next_deg(move.disk))
         loop, self.action = self.loop, None
@@ -83,7 +88,7 @@ class JointMover:
             self.action = Action.APPROACH
             loop.follow(planner.reach_over(loop.target_deg, planner.over_source_deg(move)))
             loop.arrive(OVER_PEG_TOLERANCE_DEG)
-        return self._ended(self._pick(planner, state, move) or self._place(state, move))
+        return self._ended(self._pick(planner, state, move) or self._place(state, move, onward))
 
     def set_down(self, stacks: State, disk: int, peg: int) -> Handling:
         loop, move = self.loop, Move(disk, peg, peg)
@@ -143,7 +148,8 @@ class JointMover:
         return bool(away_deg[ARM_JOINTS].max() < _AT_REST_DEG)
 
     def _ended(self, handling: Handling) -> Handling:
-        self._catch_up()
+        if self.action is not Action.APPROACH:  # Otherwise the camera has looked already.
+            self._catch_up()
         self.action, self._hovering, self._may_hold = None, True, False
         return handling
 
@@ -151,7 +157,9 @@ class JointMover:
         """Ends with the disk over the target, unless it says what went wrong."""
         loop = self.loop
         approach, grip, carry = planner.pick(state, move, loop.target_deg)
-        self._take(approach, grip)
+        way_deg, join = self._overlapped(approach, grip, _GRIP_OVERLAP_PERIODS)
+        self._take(Action.APPROACH, way_deg[: join + 1])
+        self._take(Action.GRIP, way_deg[join:])
         loop.wait_until(lambda: loop.is_still(JAW_JOINT), 1.0)
         if self._holds(move):
             self.begin(carry.action)
@@ -173,7 +181,7 @@ class JointMover:
         self.rise()
         return Handling.NOT_GRIPPED
 
-    def _place(self, state: State, move: Move) -> Handling:
+    def _place(self, state: State, move: Move, onward: Onward | None) -> Handling:
         planner: JointPlanner | None = self.planner
         self.action = Action.LOWER
         mishap = Handling.SLIPPED if self._holds(move) else Handling.LOST
@@ -184,7 +192,7 @@ class JointMover:
             self._give_up()
             return mishap
         if planner is not None:
-            return Handling.PLACED if self._set_down(planner, state, move) else mishap
+            return Handling.PLACED if self._set_down(planner, state, move, onward) else mishap
 
         back = Move(move.disk, move.target, move.source)
         self.loop.follow(self.planner.carry_over(back, self.loop.target_deg))
@@ -225,7 +233,9 @@ class JointMover:
         loop.follow(probe_deg[::-1])
         return False
 
-    def _set_down(self, planner: JointPlanner, state: State, move: Move) -> bool:
+    def _set_down(
+        self, planner: JointPlanner, state: State, move: Move, onward: Onward | None = None
+    ) -> bool:
         """Says whether the disk was still in the jaws at the bottom."""
         loop = self.loop
         lowering_deg = planner.lower(state, move, loop.target_deg).trajectory_deg
@@ -233,23 +243,41 @@ class JointMover:
         if not loop.follow(lowering_deg, unless=lambda: not self._holds(move)):
             self._give_up()
             return False
-        self._catch_up()
+        self._catch_up(_RELEASING_WITHIN_DEG)
         held = self._holds(move)
-        self._take(*planner.let_go(state, move))
+        self._let_go(*planner.let_go(state, move), onward if held else None)
         return held
+
+    def _let_go(self, release: Step, withdraw: Step, onward: Onward | None) -> None:
+        """Lets go and rises. Given `onward`, it crosses to the next disk while the camera looks."""
+        way_deg, join = self._overlapped(release, withdraw, _RELEASE_OVERLAP_PERIODS)
+        at_top = len(way_deg) - 1
+        if onward:
+            planner = replace(self.planner, twist_deg=self.twists.coming_deg(onward.move.disk))
+            way_deg = planner.going_on(way_deg, onward.move)
+        self._take(Action.RELEASE, way_deg[: join + 1])
+        self._take(Action.WITHDRAW, way_deg[join : at_top + 1])
+        if onward:
+            self.action = Action.APPROACH
+            with self.loop.following(way_deg[at_top:]):
+                onward.look()
 
     def _give_up(self) -> None:
         self._turn_jaw(_LETTING_GO_DEG)
         self.rise()
 
-    def _take(self, *steps: Step) -> None:
-        for step in steps:
-            self.begin(step.action)
-            self.loop.follow(step.trajectory_deg)
+    def _overlapped(self, first: Step, second: Step, periods: int) -> tuple[Vector, int]:
+        """Joins two steps, the second beginning a little early. Also gives the row where it does."""
+        both_deg = blended(first.trajectory_deg, second.trajectory_deg, periods, self.planner.pace)
+        return both_deg, len(both_deg) - len(second.trajectory_deg)
 
-    def _catch_up(self) -> None:
+    def _take(self, action: Action, trajectory_deg: Vector) -> None:
+        self.begin(action)
+        self.loop.follow(trajectory_deg)
+
+    def _catch_up(self, within_deg: float = _CAUGHT_UP_DEG) -> None:
         """Waits out the servos' lag, though not for the last millimetres."""
-        self.loop.wait_until(lambda: self.loop.error_deg < _CAUGHT_UP_DEG, 0.5)
+        self.loop.wait_until(lambda: self.loop.error_deg < within_deg, 0.5)
 
     def _turn_jaw(self, opening_deg: float) -> None:
         loop = self.loop

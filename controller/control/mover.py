@@ -1,6 +1,7 @@
 """What the show asks of whatever carries out moves, whichever arm that is."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Protocol, TypeAlias
 
@@ -55,6 +56,16 @@ class Posture(StrEnum):
     UNKNOWN = "unknown"
 
 
+@dataclass(frozen=True)
+class Onward:
+    """What the show will do if a move goes well. An arm may use it to save time."""
+
+    move: Move
+    """The next move. The gripper may cross to its source, but stays above the tips."""
+    look: Callable[[], None]
+    """Reads the board. It may be called once the disk is placed and the gripper is above the tips."""
+
+
 class Mover(Protocol):
     """Any call may be cut short by an error from the control loop's tick. `park` is then called next."""
 
@@ -76,7 +87,7 @@ class Mover(Protocol):
 
     def set_pace(self, pace: Pace) -> None: ...
 
-    def make(self, state: State, move: Move) -> Handling:
+    def make(self, state: State, move: Move, onward: Onward | None = None) -> Handling:
         """Makes a move, and ends above the tips. `state` may be illegal.
 
         The gripper ends empty, unless the move is `CUT_SHORT`.

@@ -152,6 +152,12 @@ class JointPlanner:
             Step(Action.WITHDRAW, move.target, high_mm, self._straight(open_low, open_high)),
         ]
 
+    def going_on(self, withdrawal_deg: Vector, move: Move) -> Vector:
+        """Continues a withdrawal, round the corner above the tip, to hover over a move's source."""
+        crossing = self.reach_over(withdrawal_deg[-1], self.over_source_deg(move))
+        corner = self._periods_clear_of_tip(withdrawal_deg[::-1], hanging_mm=0)
+        return blended(withdrawal_deg, crossing, corner, self.pace)
+
     def widening(self, state: State, move: Move, start_deg: Vector) -> Vector:
         """Opens a gripper that has closed on the disk beneath this move's, until it clears that."""
         layout, stack = self.layout, state[move.source]

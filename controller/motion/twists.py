@@ -29,6 +29,12 @@ class Twists:
         )
         return cls(_TWIST_DEG if possible else 0.0)
 
+    def coming_deg(self, disk: int) -> float:
+        """Gives the twist of this disk's next grip, without using it up."""
+        return self.twist_deg if disk in self._turned_back else -self.twist_deg
+
     def next_deg(self, disk: int) -> float:
+        """Gives the twist for a grip that is about to be made."""
+        twist_deg = self.coming_deg(disk)
         self._turned_back ^= {disk}
-        return -self.twist_deg if disk in self._turned_back else self.twist_deg
+        return twist_deg

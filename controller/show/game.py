@@ -83,7 +83,7 @@ class Show:
             self._card = session.open_game(state, goal_peg, programme.rules)
         card = self._card = session.keep_score(self._card, state)
         if card.plan:
-            session.player.make(card.plan[0])
+            session.player.make(*card.plan[:2])
             return False
         self._card = None
         if card.is_solved:

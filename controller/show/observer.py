@@ -57,18 +57,29 @@ class Observer:
         self.on_sight: Callable[[Sight, float], None] = lambda sight, looked_from_s: None
         """Is given each reading that is acted on, and the time at which that look began."""
 
+    @property
+    def takes_glances(self) -> bool:
+        """Says whether the board is worth reading while the gripper is above the pegs."""
+        return self._wasted_glances % _GLANCE_AGAIN_AFTER < _MOST_WASTED_GLANCES
+
+    def glance_at(self, expected: State) -> Sight | None:
+        """Reads one frame, and gives it only if it shows what is expected."""
+        self._looked_from_s = self._loop.clock.now_s()
+        sight = self._reader.glance()
+        if sight.reading.state != expected or sight.moved_mm:
+            return None
+        self._wasted_glances = 0
+        return self._noted(sight)
+
     def look(self, expected: State | None) -> Sight | None:
         """Reads the board, or gives None if a person has had to put it or the camera back.
 
         A glance from over the pegs can only confirm what is expected. All else is read from rest.
         """
         self._recovery.enter_playing()
+        if expected and self.takes_glances and (sight := self.glance_at(expected)):
+            return sight
         self._looked_from_s = self._loop.clock.now_s()
-        if expected and self._wasted_glances % _GLANCE_AGAIN_AFTER < _MOST_WASTED_GLANCES:
-            sight: Sight | None = self._reader.glance()
-            if sight and sight.reading.state == expected and not sight.moved_mm:
-                self._wasted_glances = 0
-                return self._noted(sight)
         sight = self._look_from_rest()
         if sight is None:
             return None

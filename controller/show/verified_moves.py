@@ -7,7 +7,7 @@ from typing import Any
 
 from calibration.messages import Message
 from controller.control.board_reader import BoardReader, Sight
-from controller.control.mover import Handling, Mover
+from controller.control.mover import Handling, Mover, Onward
 from controller.motion.tabletop import NoGripError
 from controller.puzzle import Move, State, peg_name
 from controller.puzzle.position import moved, moves_between
@@ -104,8 +104,11 @@ class Player:
                 self._settle(sight, state)
         return self._verified
 
-    def make(self, move: Move) -> None:
-        """Makes a move from the verified position, and looks at the board however it went."""
+    def make(self, move: Move, then: Move | None = None) -> None:
+        """Makes a move from the verified position, and looks at the board however it went.
+
+        `then` is the move that is likely to follow. The arm may set off for it during the look.
+        """
         self._recovery.pause_if_due()
         before, self._verified, self._arm_is_clear = self._verified, None, False
         assert before is not None, "no grip on an unverified board"
@@ -114,11 +117,22 @@ class Player:
         attempt = self._attempt = _Attempt(
             before, move, self._clock.now_s(), self._recovery.interruptions
         )
-        attempt.handling = self._mover.make(before, move)
+        expected, sight = moved(before, move), None
+
+        def look_early() -> None:
+            nonlocal sight
+            attempt.handling = Handling.PLACED
+            sight = self._observer.glance_at(expected)
+
+        onward = Onward(then, look_early) if then and self._observer.takes_glances else None
+        attempt.handling = self._mover.make(before, move, onward)
         attempt.ended_s = self._clock.now_s()
         attempt.reached_target = attempt.handling is Handling.PLACED
         self._arm_is_clear = attempt.handling is not Handling.CUT_SHORT
-        self.position()
+        if sight:
+            self._settle(sight, expected)
+        else:
+            self.position()
 
     def ask(
         self, request: Help, sight: Sight | None = None, move: Move | None = None, **details: Any

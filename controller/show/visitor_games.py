@@ -68,7 +68,7 @@ class VisitorGames:
             self._give_turn()
             return False
         if move := self._next_move(state):
-            session.player.make(move)
+            session.player.make(move, self._move_after(move))
         return move is not None
 
     def show_score(self) -> None:
@@ -167,6 +167,11 @@ class VisitorGames:
         else:
             self._take_taps(card)
         return None
+
+    def _move_after(self, move: Move) -> Move | None:
+        """Gives the arm's next move but one, if that too is the arm's to choose."""
+        plan = self._card.plan if self._card and self._arm_finishes and not self._errand else None
+        return plan[1] if plan and len(plan) > 1 and plan[0] == move else None
 
     def _own_choice(self, move: Move) -> Move:
         self._publisher.update(finished_by_arm=self._wanted.mode is not Mode.ATTRACT)

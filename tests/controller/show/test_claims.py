@@ -60,3 +60,14 @@ def test_moves_are_verified_though_the_arm_hides_the_board_whenever_it_is_over_i
         show.until(lambda: len(show.said("move")) == 2)
         assert world.truth_log.verdict.arm_moves == 2
         assert not (show.said("set-down") or world.truth_log.verdict.false_claims)
+
+
+def test_the_arm_crosses_during_a_slow_look_and_stays_above_the_tips_until_it_has_verified(mocker):
+    mocker.patch("controller.simulation.station._READING_CHARGE_S", 1.5)
+    with LiveShow("so101") as show:
+        world = show.world
+        begin_first_move(show)
+        show.until(lambda: world.truth_log.verdict.arm_moves and world.is_clear())
+        show.until(lambda: show.said("move") or not world.is_clear())
+        assert world.is_clear()
+        assert world.board.nearest_peg(show.tool_mm)[0] == A

@@ -15,7 +15,7 @@ from controller.show.commands import CommandQueue, OperatorButton, TruePosition
 from controller.show.events import EventName
 from controller.show.publisher import Publisher
 from controller.show.realigning import Realigner
-from controller.show.recovery import LONG_PATIENCE_S, Recovery
+from controller.show.recovery import Recovery
 from controller.show.scorecard import disks_in
 from controller.show.status import Help, Phase
 from controller.vision.reading import Reason, Stacks
@@ -89,16 +89,12 @@ class Observer:
     def wait_for_light(self, sight: Sight) -> None:
         self._recovery.interruptions += 1
         self._recovery.rest()
-        self._publisher.enter(Phase.RESTING, "light")
-        self._publisher.tell(EventName.RESTING, sight.reading.message, sight.frame, cause="light")
-
-        def is_lit(now: Sight) -> bool:
-            return now.reading.reason not in (Reason.TOO_DARK, Reason.BLOWN_OUT)
-
-        if not self._watch_until(is_lit, self._recovery.patience_s(LONG_PATIENCE_S)):
-            raise PersonNeededError(sight.reading.message)
-        self._recovery.expect_somebody()
-        self._publisher.tell(EventName.RESUMED, Message("The light is good again. Carrying on."))
+        poor = (Reason.TOO_DARK, Reason.BLOWN_OUT)
+        self._recovery.await_light(
+            PersonNeededError(sight.reading.message),
+            lambda: self._glance_later().reading.reason not in poor,
+            sight.frame,
+        )
 
     def get_help(self, request: Help, sight: Sight, **details: Any) -> None:
         """Parks and asks for help. A show that may wait does so until the board has been changed."""
@@ -129,7 +125,7 @@ class Observer:
             is_steady = looks == looks[:1] * _STEADY_LOOKS and looks[0] not in (None, request.seen)
             return is_steady or self._operator_answers(request)
 
-        self._watch_until(is_answered)
+        self._loop.wait_until(lambda: is_answered(self._glance_later()))
         self._recovery.all_is_well()
         self._recovery.expect_somebody()
         publisher.tell(EventName.RESUMED, Message("Thank you. Carrying on."))
@@ -171,13 +167,9 @@ class Observer:
             self._publisher.tell(EventName.TAUGHT, message, state=state)
         return True
 
-    def _watch_until(self, done: Callable[[Sight], bool], longest_s: float = float("inf")) -> bool:
-        give_up_s = self._loop.clock.now_s() + longest_s
-        while self._loop.clock.now_s() < give_up_s:
-            self._loop.wait(_WAITING_LOOK_PERIOD_S)
-            if done(self._reader.glance()):
-                return True
-        return False
+    def _glance_later(self) -> Sight:
+        self._loop.wait(_WAITING_LOOK_PERIOD_S)
+        return self._reader.glance()
 
     def _look_from_rest(self) -> Sight | None:
         """Also puts a bump right, so that the pegs are where the arm believes."""

@@ -37,10 +37,11 @@ from controller.show.play_monitor import JoltError, PlayMonitor
 from controller.show.publisher import Publisher
 from controller.show.reconnecting import keep_trying
 from controller.show.status import Phase
+from controller.vision.reading import Image
 from firmware_protocol.errors import LinkError
 
-DEVICE_PATIENCE_S = 30.0
-LONG_PATIENCE_S = 120.0
+_DEVICE_PATIENCE_S = 30.0
+_LONG_PATIENCE_S = 120.0
 """How long a show that may not wait for a person gives a hand, a door or bad light."""
 TOO_HOT_TO_PLAY_C = 55
 
@@ -160,7 +161,19 @@ class Recovery:
         """Lets a button that has just been pressed answer for any hand that was seen before it."""
         self._button_given = self._monitor.disturbed
 
-    def patience_s(self, if_alone_s: float) -> float:
+    def await_light(
+        self, trouble: Exception, is_lit: Callable[[], bool], frame: Image | None = None
+    ) -> None:
+        """Ticks until `is_lit`. A show that may not wait for a person raises `trouble` in the end."""
+        self.forget_go_ahead()
+        if self._publisher.enter(Phase.RESTING, "light"):
+            self._publisher.tell(EventName.RESTING, str(trouble), frame, cause="light")
+        if not self._loop.wait_until(is_lit, self._patience_s(_LONG_PATIENCE_S)):
+            raise trouble
+        self.expect_somebody()
+        self._publisher.tell(EventName.RESUMED, Message("The light is good again. Carrying on."))
+
+    def _patience_s(self, if_alone_s: float) -> float:
         return math.inf if self.waits_for_help else if_alone_s
 
     def _can_recover(self, trouble: Exception) -> bool:
@@ -185,7 +198,7 @@ class Recovery:
             case JoltError():
                 self._loop.wait(_SETTLING_S)
             case TooDarkError():
-                self._await_light(trouble)
+                self.await_light(trouble, lambda: not self._interlock.is_too_dark)
             case TooHotError():
                 self._rest_until_cool()
             case CameraLostError():
@@ -240,7 +253,7 @@ class Recovery:
             )
             publisher.tell(EventName.WARNING, message, cause="unsaved-stop")
         is_alone = by_door and not self.waits_for_go_ahead
-        give_up_s = loop.clock.now_s() + (LONG_PATIENCE_S if is_alone else math.inf)
+        give_up_s = loop.clock.now_s() + (_LONG_PATIENCE_S if is_alone else math.inf)
         while stop.pressed:
             if loop.clock.now_s() > give_up_s:
                 raise trouble
@@ -260,7 +273,7 @@ class Recovery:
             if publisher.enter(Phase.HOLDING, "hand") and not has_leave:
                 message = Message("Something is in the play area. Holding until it has gone.")
                 publisher.tell(EventName.HAND, message)
-            if not loop.wait_until(self._is_clear, self.patience_s(LONG_PATIENCE_S)):
+            if not loop.wait_until(self._is_clear, self._patience_s(_LONG_PATIENCE_S)):
                 raise PersonNeededError(str(HandError()))
         elif self._is_starting and self._interlock.somebody_there_s == -math.inf:
             has_leave = True
@@ -295,16 +308,6 @@ class Recovery:
             )
         )
 
-    def _await_light(self, trouble: TooDarkError) -> None:
-        self.forget_go_ahead()
-        if self._publisher.enter(Phase.RESTING, "light"):
-            self._publisher.tell(EventName.RESTING, str(trouble), cause="light")
-        patience_s = self.patience_s(LONG_PATIENCE_S)
-        if not self._loop.wait_until(lambda: not self._interlock.is_too_dark, patience_s):
-            raise trouble
-        self.expect_somebody()
-        self._publisher.tell(EventName.RESUMED, Message("The light is good again. Carrying on."))
-
     def _await_camera(self, trouble: CameraLostError) -> None:
         interlock, publisher = self._interlock, self._publisher
         first = interlock.camera_problem or Message("The camera has stopped sending pictures.")
@@ -320,7 +323,7 @@ class Recovery:
             return not interlock.is_blind
 
         self.forget_go_ahead()
-        if not self._loop.wait_until(is_back, self.patience_s(DEVICE_PATIENCE_S)):
+        if not self._loop.wait_until(is_back, self._patience_s(_DEVICE_PATIENCE_S)):
             raise trouble
         self.expect_somebody()
         publisher.tell(EventName.RECONNECTED, Message("The camera is back."), cause="camera")
@@ -337,7 +340,7 @@ class Recovery:
                 raise unreported.pop()
             loop.reconnect()
 
-        patience_s = self.patience_s(DEVICE_PATIENCE_S)
+        patience_s = self._patience_s(_DEVICE_PATIENCE_S)
         try:
             keep_trying(connect, loop.clock, loop.stop, self._commands, publisher, patience_s)
         except (DeviceError, LinkError):

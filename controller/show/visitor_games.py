@@ -335,9 +335,12 @@ class VisitorGames:
         try:
             while True:
                 command, status = commands.reply(), publisher.status
-                if commands.next_game or commands.wants_finish or status.pausing:
-                    return None
-                if self._must_end():
+                if (
+                    commands.next_game
+                    or commands.wants_finish
+                    or status.pausing
+                    or self._must_end()
+                ):
                     return None
                 now_s = session.loop.clock.now_s()
                 if command is VisitorButton.HINT and card:

@@ -44,7 +44,7 @@ class CartesianLoop(ControlLoop):
         self.gripping = False
         """From the moment a grip is sent until a release has ended, or the arm is lost."""
         self._open_gap_mm = widest_gap_mm
-        self._button_heeded = False
+        self._button_was_down = False
         self._suspicion: str | None = None
         self._target_mm: Vector | None = None
         self._is_braking = self._is_homing = False
@@ -190,7 +190,7 @@ class CartesianLoop(ControlLoop):
         self._target_mm, self._is_homing, self._is_braking = target_mm, is_homing, False
         self.state = replace(self.state, busy=True)  # From here on, Ctrl-C must hold the arm.
         command()
-        self._button_heeded = False  # If it is still down, that is a new stop.
+        self._button_was_down = False  # If it is still down, that is a new stop.
         self._exchange()
 
     def _finish(self, longest_s: float) -> None:
@@ -213,9 +213,9 @@ class CartesianLoop(ControlLoop):
         self.state = self.arm.poll()
         if self._suspicion:
             self.state = replace(self.state, point_mm=None)
-        if self.state.stop_input and not self._button_heeded:
+        if self.state.stop_input and not self._button_was_down:
             self.stop.press()
-        self._button_heeded = self.state.stop_input
+        self._button_was_down = self.state.stop_input
         if self.state.point_mm is None:
             self.gripping = False
 

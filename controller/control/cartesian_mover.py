@@ -7,7 +7,14 @@ from calibration.cartesian.commands import Command, Release
 from calibration.geometry import Vector
 from calibration.messages import Message
 from controller.control.cartesian_loop import CartesianLoop
-from controller.control.mover import Handling, Onward, Posture, TopLocator, is_in_transit, on_its_axis
+from controller.control.mover import (
+    Handling,
+    Onward,
+    Posture,
+    TopLocator,
+    is_in_transit,
+    on_its_axis,
+)
 from controller.motion.cartesian_planner import CartesianPlanner, CartesianStep, is_there
 from controller.motion.pace import Pace
 from controller.motion.steps import Action

@@ -152,7 +152,7 @@ class ControlLoop(ABC):
         self.clock.sleep(self._due_s - self.clock.now_s())
         self._exchange()
         self.interlock.observe(self.pose)
-        self._mind_heat()
+        self._watch_heat()
 
     def wait(self, duration_s: float) -> None:
         self.wait_until(lambda: False, duration_s)
@@ -187,7 +187,7 @@ class ControlLoop(ABC):
             self.hold()
             raise
 
-    def _mind_heat(self) -> None:
+    def _watch_heat(self) -> None:
         if not self.energized or self.health.hottest_c < TOO_HOT_TO_HOLD_C:
             self._limp_at_s = math.inf
         elif self._limp_at_s == math.inf:

@@ -10,7 +10,8 @@ from controller.control.interlock import Stop
 from controller.control.mover import Posture
 from controller.control.safe_exit import holding_on_trouble
 from controller.puzzle import Rules, tower
-from controller.show.commands import CLOSED, Command, CommandQueue, OperatorButton, disk_trouble
+from controller.show.command_queue import CLOSED, CommandQueue
+from controller.show.commands import Command, OperatorButton, disk_trouble
 from controller.show.events import EventName
 from controller.show.play_monitor import ClosingError
 from controller.show.publisher import Publisher
@@ -166,7 +167,7 @@ class Exhibit:
         session.monitor.observe()
         self._publisher.enter(Phase.PAUSED)
         session.loop.wait_until(lambda: not commands.is_pause_due)
-        session.recovery.take_as_leave()
+        session.recovery.count_button_as_go_ahead()
 
     def _await_visitor(self, session: Session, host: VisitorGames) -> None:
         if session.mover.posture is Posture.PARKED or self._park(session):

@@ -11,7 +11,7 @@ from controller.puzzle.position import count_disks, moved, moves_between
 from controller.puzzle.wording import counted
 from controller.show.events import EventName
 from controller.show.game import Show
-from controller.show.scorecard import Scorecard, disks_in, way
+from controller.show.scorecard import Scorecard, disks_in, shortest_moves
 from controller.show.session import Session
 
 MOST_LISTED_MOVES = 10_000
@@ -56,7 +56,7 @@ class MoveFollower:
             raise PersonNeededError(
                 Message("The disks are not the ones that the list began with. Start it again.")
             )
-        plan = way(seen, self.state)
+        plan = shortest_moves(seen, self.state)
         is_expected = self._restoring and plan in (self._restoring, self._restoring[1:])
         if not is_expected:
             sight = self._session.reader.sight

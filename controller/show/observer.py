@@ -11,7 +11,8 @@ from controller.control.mover import Mover
 from controller.errors import InputError, PersonNeededError
 from controller.puzzle import State, peg_name
 from controller.show import remedies
-from controller.show.commands import CommandQueue, OperatorButton, TruePosition
+from controller.show.command_queue import CommandQueue
+from controller.show.commands import OperatorButton, TruePosition
 from controller.show.events import EventName
 from controller.show.publisher import Publisher
 from controller.show.realigning import Realigner
@@ -27,7 +28,7 @@ _MOST_REALIGNMENTS = 3
 """In a row. Then something is loose, or somebody is playing with the camera."""
 _MOVED_AGAIN_MM = 2.0
 _STANDING_CLEAR_S = 2.0
-_SECOND_THOUGHTS_S = (1.0, 2.0, 4.0)
+_RETRY_WAITS_S = (1.0, 2.0, 4.0)
 """Whatever hides the board often passes, so a person is not called until after these waits."""
 _WAITING_LOOK_PERIOD_S = 0.3
 _STEADY_LOOKS = 6
@@ -127,7 +128,7 @@ class Observer:
 
         self._loop.wait_until(lambda: is_answered(self._glance_later()))
         self._recovery.all_is_well()
-        self._recovery.expect_somebody()
+        self._recovery.require_countdown()
         publisher.tell(EventName.RESUMED, Message("Thank you. Carrying on."))
 
     def _operator_answers(self, request: Help) -> bool:
@@ -186,7 +187,7 @@ class Observer:
 
     def _look_patiently(self) -> Sight:
         sight = self._reader.look()
-        for wait_s in _SECOND_THOUGHTS_S:
+        for wait_s in _RETRY_WAITS_S:
             reading = sight.reading.unless_hidden or sight.reading
             if reading.stacks is not None or sight.moved_mm or reading.reason is Reason.TOO_DARK:
                 break

@@ -7,7 +7,7 @@ from controller.control.board_reader import BoardReader
 from controller.control.interlock import CameraLostError, HandError, StoppedError
 from controller.control.mover import Mover
 from controller.errors import PersonNeededError
-from controller.show.commands import CommandQueue
+from controller.show.command_queue import CommandQueue
 from controller.show.events import EventName
 from controller.show.publisher import Publisher
 from controller.show.spot_check import SpotCheck

@@ -17,7 +17,6 @@ so does the start of the program.
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 
 from calibration.messages import Message, sentences
 from controller.control.interlock import (
@@ -31,11 +30,12 @@ from controller.control.loop import BlockedError, ControlLoop, PositionLostError
 from controller.control.mover import Mover
 from controller.errors import DeviceError, PersonNeededError
 from controller.motion.paths import NoSafeWayError
-from controller.show.commands import CommandQueue, OperatorButton, VisitorButton
+from controller.show.command_queue import CommandQueue
+from controller.show.commands import OperatorButton, VisitorButton
 from controller.show.events import EventName
 from controller.show.play_monitor import JoltError, PlayMonitor
 from controller.show.publisher import Publisher
-from controller.show.reconnecting import keep_trying
+from controller.show.reconnecting import await_arm, await_camera
 from controller.show.status import Phase
 from controller.vision.reading import Image
 from firmware_protocol.errors import LinkError
@@ -145,7 +145,7 @@ class Recovery:
         self._loop.go_limp()
         self._rest_until_cool()
 
-    def expect_somebody(self) -> None:
+    def require_countdown(self) -> None:
         """Goes on as if a hand had come in, after a wait in which one could have done so unseen."""
         self._monitor.disturbed = True
 
@@ -153,11 +153,11 @@ class Recovery:
         """Takes a person's leave to move again, once the board is seen clear and after a countdown."""
         self._monitor.disturbed = self._button_given = True
 
-    def withdraw_leave(self) -> None:
+    def forget_button(self) -> None:
         """Keeps an earlier button from answering for a hand that has come since."""
         self._button_given = False
 
-    def take_as_leave(self) -> None:
+    def count_button_as_go_ahead(self) -> None:
         """Lets a button that has just been pressed answer for any hand that was seen before it."""
         self._button_given = self._monitor.disturbed
 
@@ -170,7 +170,7 @@ class Recovery:
             self._publisher.tell(EventName.RESTING, str(trouble), frame, cause="light")
         if not self._loop.wait_until(is_lit, self._patience_s(_LONG_PATIENCE_S)):
             raise trouble
-        self.expect_somebody()
+        self.require_countdown()
         self._publisher.tell(EventName.RESUMED, Message("The light is good again. Carrying on."))
 
     def _patience_s(self, if_alone_s: float) -> float:
@@ -237,7 +237,7 @@ class Recovery:
                 or self._commands.pressed(OperatorButton.START)
             )
         )
-        self.expect_somebody()
+        self.require_countdown()
 
     def _hold_until_cleared(self, trouble: StoppedError) -> None:
         loop, publisher, stop = self._loop, self._publisher, self._interlock.stop
@@ -268,18 +268,18 @@ class Recovery:
 
     def _hold_for_hand(self) -> None:
         loop, publisher = self._loop, self._publisher
-        has_leave, self._button_given = self._button_given, False
+        has_button, self._button_given = self._button_given, False
         if self._interlock.has_just_seen_somebody:
-            if publisher.enter(Phase.HOLDING, "hand") and not has_leave:
+            if publisher.enter(Phase.HOLDING, "hand") and not has_button:
                 message = Message("Something is in the play area. Holding until it has gone.")
                 publisher.tell(EventName.HAND, message)
             if not loop.wait_until(self._is_clear, self._patience_s(_LONG_PATIENCE_S)):
                 raise PersonNeededError(str(HandError()))
         elif self._is_starting and self._interlock.somebody_there_s == -math.inf:
-            has_leave = True
+            has_button = True
         if self._commands.is_pause_due and not self._commands.closing:
             return  # Whichever button ends the pause will bring the countdown.
-        if not (has_leave or publisher.status.resumes_by_itself):
+        if not (has_button or publisher.status.resumes_by_itself):
             self._await_button()
         self._monitor.disturbed = self._is_starting = False
         publisher.enter(Phase.COUNTDOWN, countdown_s=_COUNTDOWN_S)
@@ -309,45 +309,16 @@ class Recovery:
         )
 
     def _await_camera(self, trouble: CameraLostError) -> None:
-        interlock, publisher = self._interlock, self._publisher
-        first = interlock.camera_problem or Message("The camera has stopped sending pictures.")
-        if publisher.enter(Phase.OFFLINE, "camera"):
-            publisher.tell(EventName.OFFLINE, first, cause="camera")
-        told = {first}
-
-        def is_back() -> bool:
-            # The arm holds before the camera is given up, so the cause often comes later.
-            if (problem := interlock.camera_problem) and problem not in told:
-                told.add(problem)
-                publisher.tell(EventName.WARNING, problem, cause="camera")
-            return not interlock.is_blind
-
         self.forget_go_ahead()
-        if not self._loop.wait_until(is_back, self._patience_s(_DEVICE_PATIENCE_S)):
-            raise trouble
-        self.expect_somebody()
-        publisher.tell(EventName.RECONNECTED, Message("The camera is back."), cause="camera")
+        await_camera(trouble, self._loop, self._publisher, self._patience_s(_DEVICE_PATIENCE_S))
+        self.require_countdown()
 
     def _await_arm(self, trouble: Exception) -> None:
-        loop, publisher = self._loop, self._publisher
-        with suppress(DeviceError, LinkError):
-            loop.hold()
         self.forget_go_ahead()
-        unreported = [trouble]
-
-        def connect() -> None:
-            if unreported:
-                raise unreported.pop()
-            loop.reconnect()
-
         patience_s = self._patience_s(_DEVICE_PATIENCE_S)
-        try:
-            keep_trying(connect, loop.clock, loop.stop, self._commands, publisher, patience_s)
-        except (DeviceError, LinkError):
-            raise trouble from None
-        self.expect_somebody()
+        await_arm(trouble, self._loop, self._commands, self._publisher, patience_s)
+        self.require_countdown()
         self._mishaps += 1
-        publisher.tell(EventName.RECONNECTED, Message("The arm is back."), cause="arm")
         if self._mishaps > _MOST_MISHAPS:
             message = Message("The arm keeps failing. {trouble}", trouble=trouble)
             self._await_go_ahead("failing", message)

@@ -24,7 +24,7 @@ def gathered(state: State, peg: int) -> State:
     return tuple(whole if place == peg else () for place in range(len(state)))
 
 
-def way(
+def shortest_moves(
     start: State, goal: State, rules: Rules = Rules.CLASSIC, counts: Mapping[int, int] | None = None
 ) -> list[Move]:
     disks = disks_in(start)
@@ -37,7 +37,7 @@ def way(
 
 def is_playable(state: State, goal_peg: int, rules: Rules) -> bool:
     try:
-        way(state, gathered(state, goal_peg), rules)
+        shortest_moves(state, gathered(state, goal_peg), rules)
     except (ImpossibleError, TooLargeError):
         return False
     return True
@@ -53,7 +53,9 @@ class Scorecard:
         self._goal = gathered(state, goal_peg)
         self._counts: Counter[int] = Counter()
         self._marks: list[tuple[State, Counter[int]]] = []
-        self.plan: list[Move] | None = [] if state == self._goal else way(state, self._goal, rules)
+        self.plan: list[Move] | None = (
+            [] if state == self._goal else shortest_moves(state, self._goal, rules)
+        )
         """None once the quota can no longer be met."""
         self._shortest = len(self.plan)
 
@@ -108,6 +110,6 @@ class Scorecard:
 
     def _plan_afresh(self) -> None:
         try:
-            self.plan = way(self.state, self._goal, self.rules, self._counts)
+            self.plan = shortest_moves(self.state, self._goal, self.rules, self._counts)
         except ImpossibleError:
             self.plan = None

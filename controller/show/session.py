@@ -10,7 +10,7 @@ from controller.control.retrievers import retriever_for
 from controller.puzzle import Rules, State, peg_name
 from controller.puzzle.position import moves_between
 from controller.puzzle.wording import counted
-from controller.show.commands import CommandQueue
+from controller.show.command_queue import CommandQueue
 from controller.show.events import EventName
 from controller.show.observer import Observer
 from controller.show.play_monitor import PlayMonitor

@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import replace
-from itertools import pairwise
 
-from controller.puzzle import Move, Rules, State, peg_name
-from controller.puzzle.position import moved, moves_between
+from controller.puzzle import Move, Rules, State
+from controller.puzzle.position import moved
 from controller.show.commands import Begin, OperatorButton, Tap, VisitorButton, VisitorList
 from controller.show.events import EventName, Kind
 from controller.show.move_list import ListedGame
-from controller.show.scorecard import Scorecard, disks_in, gathered, is_playable, way
+from controller.show.referee import Referee
+from controller.show.scorecard import Scorecard, disks_in, gathered, is_playable, shortest_moves
 from controller.show.session import Session
 from controller.show.status import Game, Mode, Phase
-from controller.show.verified_moves import move_details
 from controller.translation import in_every_language
 
 ABANDONED_AFTER_S = 90.0
@@ -20,17 +19,6 @@ ABANDONED_WITH_QUEUE_AFTER_S = 30.0
 _IDLE_WARNING_S = 15.0
 _ADMIRING_S = 5.0
 _VISITORS_ADMIRING_S = 12.0
-_OBJECTIONS = {
-    "route": "These rules do not let a disk go from {from} to {to}.",
-    "larger-on-smaller": "Disk {disk} cannot go on top of the smaller disk {onto}.",
-    "quota": "Disk {disk} has used up its quota.",
-    "empty-peg": "There is no disk on {from} to move.",
-    "no-move": "No disk has moved yet.",
-    "many-moves": "Only one top disk may move in a turn. Put the others back.",
-    "off-peg": "Every disk must be down on a peg.",
-    "unreadable": "The board cannot be seen. Take your hands away.",
-    "no-way": "The quota can no longer be met. Undo a move.",
-}
 
 
 class VisitorGames:
@@ -38,10 +26,11 @@ class VisitorGames:
         """`resumes_unasked` is for a station where no real hand can be left among the disks."""
         self._session = session
         self._publisher = session.publisher
+        self._referee = Referee(session.publisher)
         self._resumes_unasked = resumes_unasked
         self._wanted = Begin(Mode.ATTRACT)
         self._card: Scorecard | None = None
-        self._errand: State | None = None
+        self._restoring_to: State | None = None
         """A position for the arm to make outside the game's count: an undo, or a fresh tower."""
         self._tapped: tuple[State, Move] | None = None
         self._listed: ListedGame | None = None
@@ -55,7 +44,7 @@ class VisitorGames:
     def step(self) -> bool:
         """Does the next thing. Says whether that was a move by the arm."""
         session = self._session
-        self._take_orders()
+        self._take_commands()
         if self._needs_button:
             self._wait_for_button()
             return False
@@ -76,13 +65,13 @@ class VisitorGames:
         state = self._publisher.status.state
         if self._listed and state:
             self._listed.next_move(state)
-        elif self._card and state and not self._errand and not self._visitors_turn:
+        elif self._card and state and not self._restoring_to and not self._visitors_turn:
             self._card = self._session.keep_score(self._card, state)
 
     def start_over(self) -> None:
         self._begin(Begin(Mode.ATTRACT))
 
-    def _take_orders(self) -> None:
+    def _take_commands(self) -> None:
         commands = self._session.commands
         if commands.wants_end:
             self._end_game()
@@ -99,7 +88,7 @@ class VisitorGames:
     def _finish(self) -> None:
         self._end_list()
         if self._card and self._card.plan is None:
-            self._object("no-way")
+            self._referee.refuse("no-way")
             return
         self._arm_finishes = True
         self._publisher.update(takes_taps=False, taps=(), hint=None)
@@ -116,7 +105,7 @@ class VisitorGames:
         return status.mode is not Mode.ATTRACT and status.turn.is_overdue and not is_won
 
     def _begin(self, begin: Begin) -> None:
-        self._wanted, self._card, self._errand, self._tapped = begin, None, None, None
+        self._wanted, self._card, self._restoring_to, self._tapped = begin, None, None, None
         self._listed = None
         self._arm_finishes = begin.mode in (Mode.ATTRACT, Mode.SCRAMBLE)
         self._visitors_turn = begin.mode is Mode.SCRAMBLE
@@ -137,10 +126,14 @@ class VisitorGames:
         )
 
     def _next_move(self, state: State) -> Move | None:
-        if self._errand and self._errand != state and disks_in(self._errand) == disks_in(state):
-            return way(state, self._errand)[0]
-        if self._errand:
-            self._errand = None
+        if (
+            self._restoring_to
+            and self._restoring_to != state
+            and disks_in(self._restoring_to) == disks_in(state)
+        ):
+            return shortest_moves(state, self._restoring_to)[0]
+        if self._restoring_to:
+            self._restoring_to = None
             self._session.player.own_moves.clear()
         if self._wanted.listed:
             return self._next_listed_move(self._wanted.listed, state)
@@ -161,7 +154,7 @@ class VisitorGames:
             self._begin(Begin(Mode.ATTRACT, card.rules if mode is Mode.ATTRACT else Rules.CLASSIC))
         elif self._arm_finishes:
             self._arm_finishes = False
-            self._object("no-way")
+            self._referee.refuse("no-way")
         elif mode is Mode.TURNS:
             self._visitors_turn = True
         else:
@@ -170,7 +163,11 @@ class VisitorGames:
 
     def _move_after(self, move: Move) -> Move | None:
         """Gives the arm's next move but one, if that too is the arm's to choose."""
-        plan = self._card.plan if self._card and self._arm_finishes and not self._errand else None
+        plan = (
+            self._card.plan
+            if self._card and self._arm_finishes and not self._restoring_to
+            else None
+        )
         return plan[1] if plan and len(plan) > 1 and plan[0] == move else None
 
     def _own_choice(self, move: Move) -> Move:
@@ -183,7 +180,7 @@ class VisitorGames:
             self._abandon()
         elif self._listed is None and state != listed.start:
             self._publisher.update(game=Game(goal_peg=0, is_restoring=True))
-            self._errand = listed.start
+            self._restoring_to = listed.start
         elif self._listed is None:
             goal_peg, rules = len(state) - 1, self._wanted.rules
             self._listed = ListedGame(self._session, state, listed.moves, goal_peg, rules)
@@ -212,7 +209,7 @@ class VisitorGames:
             self._card = self._session.open_game(state, goal_peg, rules)
         elif is_playable(tower, goal_peg, rules):
             self._publisher.update(game=Game(goal_peg=home, is_restoring=True))
-            self._errand = tower
+            self._restoring_to = tower
         else:
             self._wanted = replace(self._wanted, rules=Rules.CLASSIC)
 
@@ -239,7 +236,7 @@ class VisitorGames:
             return
         self._publisher.enter(Phase.CHOOSING)
         self._session.player.forget_position()
-        while not (self._tapped or self._errand):
+        while not (self._tapped or self._restoring_to):
             match self._await_visitor(card):
                 case None:
                     return
@@ -254,7 +251,7 @@ class VisitorGames:
         if source == target or not {source, target} <= set(range(len(card.state))):
             return False
         move = Move(card.state[source][-1] if card.state[source] else 0, source, target)
-        if not self._allows(card, move):
+        if not self._referee.allows(card, move):
             self._publisher.update(taps=())  # Those that follow counted on this one.
             return False
         card.mark()
@@ -282,50 +279,18 @@ class VisitorGames:
                 self._end_turn()
 
     def _accepts_board(self, card: Scorecard | None) -> bool:
-        reading = self._session.reader.look().reading
-        reading = reading.unless_hidden or reading
-        if reading.stacks is None or reading.loose_disks:
-            return self._object("off-peg" if reading.loose_disks else "unreadable")
-        if card is None:
-            return reading.state is not None or self._object_to_order(reading.stacks)
-        moves = moves_between(card.state, reading.stacks)
-        if len(moves) != 1 or moved(card.state, moves[0]) != reading.stacks:
-            return self._object("no-move" if reading.stacks == card.state else "many-moves")
-        if not self._allows(card, moves[0]):
-            return False
-        card.mark()
-        card.see(reading.stacks)
-        self._publisher.update(state=card.state, game=card.game, hint=None)
-        self._publisher.tally.state = card.state
-        if card.plan:
-            self._tapped = (card.state, self._own_choice(card.plan[0]))
-        return True
-
-    def _allows(self, card: Scorecard, move: Move) -> bool:
-        cause = card.objection(move) if move.disk else "empty-peg"
-        onto = card.state[move.target][-1:] or (None,)
-        if cause:
-            return self._object(cause, **move_details(move), onto=onto[0])
-        self._publisher.update(hint=None)
-        return True
-
-    def _object_to_order(self, stacks: State) -> bool:
-        peg, disk, onto = next(
-            (peg, upper, lower)
-            for peg, stack in enumerate(stacks)
-            for lower, upper in pairwise(stack)
-            if upper > lower
-        )
-        return self._object("larger-on-smaller", disk=disk, onto=onto, to=peg_name(peg))
-
-    def _object(self, cause: str, **details: object) -> bool:
-        self._publisher.tell(
-            EventName.ILLEGAL, _OBJECTIONS[cause].format(**details), cause=cause, **details
-        )
-        return False
+        stacks = self._referee.accepted_stacks(self._session.reader.look().reading, card)
+        if stacks is not None and card is not None:
+            card.mark()
+            card.see(stacks)
+            self._publisher.update(state=card.state, game=card.game, hint=None)
+            self._publisher.tally.state = card.state
+            if card.plan:
+                self._tapped = (card.state, self._own_choice(card.plan[0]))
+        return stacks is not None
 
     def _restore(self, card: Scorecard) -> None:
-        self._errand = card.state
+        self._restoring_to = card.state
         self._publisher.update(game=card.game, hint=None, takes_taps=False, taps=())
 
     def _await_visitor(self, card: Scorecard | None) -> Tap | VisitorButton | None:
@@ -345,7 +310,7 @@ class VisitorGames:
                 now_s = session.loop.clock.now_s()
                 if command is VisitorButton.HINT and card:
                     active_s = now_s
-                    self._hint(card)
+                    self._referee.hint(card)
                 elif isinstance(command, VisitorButton):
                     return command
                 elif tap := commands.next_tap():
@@ -362,15 +327,6 @@ class VisitorGames:
                 session.loop.tick()
         finally:
             publisher.update(idle_left_s=None)
-
-    def _hint(self, card: Scorecard) -> None:
-        if not card.plan:
-            self._object("no-way")
-            return
-        details = move_details(card.plan[0])
-        self._publisher.update(hint=card.plan[0])
-        message = "Try disk {disk} from {from} to {to}.".format(**details)
-        self._publisher.tell(EventName.HINT, message, **details)
 
     def _abandon(self) -> None:
         self._end_game()

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from controller.show.commands import CommandQueue, VisitorButton
+from controller.show.command_queue import CommandQueue
+from controller.show.commands import VisitorButton
 from controller.show.publisher import Publisher
 from controller.show.session import Session
 from controller.show.status import Mode, Phase
@@ -47,7 +48,7 @@ class VisitorWait:
         def is_over() -> bool:
             # After a hand, the usual gate decides. No earlier or visitor's button may answer for it.
             if interlock.somebody_there_s > last_hand_s:
-                session.recovery.withdraw_leave()
+                session.recovery.forget_button()
             is_pressed = self._commands.pressed(VisitorButton.WAKE)
             if publisher.status.pausing or not self._is_open():
                 return True

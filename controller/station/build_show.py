@@ -21,7 +21,8 @@ from controller.control.stack_locator import StackLocator
 from controller.errors import DeviceError, InputError
 from controller.motion.pace import Pace
 from controller.puzzle import peg_name
-from controller.show.commands import CommandQueue, disk_trouble
+from controller.show.command_queue import CommandQueue
+from controller.show.commands import disk_trouble
 from controller.show.events import Event, EventName, Listener
 from controller.show.exhibit import Exhibit, rules_offered
 from controller.show.game import Programme, Show

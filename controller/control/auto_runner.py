@@ -32,6 +32,8 @@ _Result = TypeVar("_Result")
 
 @dataclass
 class AutoRunner:
+    """Moves an SO-101 and takes pictures as a calibration procedure requests."""
+
     loop: JointLoop
     camera: Camera
     latency_s: float
@@ -46,15 +48,17 @@ class AutoRunner:
     def behind(
         cls, loop: JointLoop, reader: BoardReader, tell: Callable[[str], None] = lambda text: None
     ) -> Self:
+        """Makes a runner that shares a board reader's camera and worker."""
         return cls(loop, reader.camera, reader.latency_s, reader.worker, tell)
 
     def carry_out(self, procedure: Unattended[_Result]) -> _Result:
+        """Runs a procedure to its end, and gives its result."""
         self._above_pegs = False
         return run(procedure, self._fulfil)
 
     @contextmanager
     def limp_when_refused(self) -> Iterator[None]:
-        """A procedure parks before it refuses. After other trouble the arm holds where it is."""
+        """Lets the arm go limp if a procedure parks and refuses. After other trouble it holds."""
         with holding_on_trouble(self.loop):
             try:
                 yield
@@ -64,10 +68,12 @@ class AutoRunner:
                 raise
 
     def photograph(self) -> Snapshot:
+        """Takes a fresh picture, with the joints' readings."""
         frame = next_frame(self.loop, self.camera, self.latency_s, trimming=False)
         return Snapshot(frame, self.loop.state.joints_deg)
 
     def compute(self, job: Callable[[], _Result]) -> _Result:
+        """Runs a slow job on the worker, while the loop goes on ticking."""
         outcome = self.worker(job)
         self.loop.wait_until(outcome.done)
         return outcome.result()

@@ -15,6 +15,8 @@ _NEWEST_FRAME_S = 0.2
 
 
 class CarryCheck:
+    """Reads the pegs for a `CartesianMover` that is about to lower a disk."""
+
     def __init__(self, mover: Mover, reader: BoardReader) -> None:
         self._mover = mover
         self._reader = reader

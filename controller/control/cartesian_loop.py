@@ -28,6 +28,8 @@ _LONGEST_START_UP_S = 300.0
 
 
 class CartesianLoop(ControlLoop):
+    """Sends one linear move or tool command at a time, and refuses any that is out of reach."""
+
     def __init__(
         self,
         connect: Callable[[], CartesianArm],
@@ -74,6 +76,7 @@ class CartesianLoop(ControlLoop):
 
     @property
     def point_mm(self) -> Vector:
+        """Gives the tool's point, or raises `PositionLostError`."""
         if self.state.point_mm is None:
             raise self._lost()
         return self.state.point_mm
@@ -84,7 +87,7 @@ class CartesianLoop(ControlLoop):
         self._exchange()
 
     def energize(self) -> None:
-        """Ends with the arm at a standstill, so that `point_mm` is exact."""
+        """Gets ready to move, and ends at a standstill so that `point_mm` is exact."""
         self.check_may_move()
         self.tick()
         self._finish(_LONGEST_PAUSE_S)

@@ -27,10 +27,12 @@ _THREADED_MM = 5.0
 
 
 class CartesianMover:
+    """Makes moves as a `Mover`, and aims beside a disk that it has missed."""
+
     def __init__(
         self, loop: CartesianLoop, planner: CartesianPlanner, *, loses_steps: bool = False
     ) -> None:
-        """Stepper motors that have struck something are out for good, and never know it."""
+        """Set `loses_steps` for stepper motors, which a blow puts out of place without their knowing."""
         self.loop = loop
         self.planner = planner
         self.action: Action | None = None
@@ -38,13 +40,13 @@ class CartesianMover:
         self.seated_disks: Callable[[State, Move], State | None] | None = None
         """Asks the camera, if there is one, what is on the pegs. It may park the arm to look."""
         self._disk: int | None = None
-        """The last that was gone for. None if an earlier program may have left the tool on."""
+        """The disk that was last reached for. None if an earlier program may have left the tool on."""
         self._rest_mm = planner.layout.way_to_rest(planner.layout.over(0))[-1]
         self._loses_steps = loses_steps
         self._last_try: tuple[State, Move] | None = None
         self._has_missed = False
         self._failures = 0
-        """Of moves running, as far as it can tell: from a doubt, or from being asked again."""
+        """How many moves in a row have failed, judging by missed pegs and by moves asked for again."""
 
     @property
     def feet_mm(self) -> list[Vector]:
@@ -81,7 +83,7 @@ class CartesianMover:
         self._count_failure(is_retry := self._last_try == (state, move))
         self._get_ready()
         self._disk = move.disk
-        if self.holds_disk:  # The camera has found every disk on the board, so it does not.
+        if self.holds_disk:  # The camera has found every disk on a peg, so the gripper is empty.
             self.loop.carry_out(Release(self.planner.layout.open_gap_mm(move.disk)))
         planner = planner.searching(move.source, self._failures if is_retry else 0)
         approach, grip, carry, *_ = planner.steps(state, move, self.loop.point_mm)
@@ -106,6 +108,7 @@ class CartesianMover:
         self.action = None
 
     def point_at(self, peg: int) -> None:
+        """Takes the tool to above a peg."""
         self._get_ready()
         for move in self.planner.crossing(self.loop.point_mm, peg):
             self.loop.carry_out(move)
@@ -131,7 +134,7 @@ class CartesianMover:
             )
 
     def _get_ready(self) -> None:
-        """Leaves a disk that is on a peg to slide down it, where the camera can find it."""
+        """Energizes the arm. A held disk with a peg through it is let go, to slide down into view."""
         loop, layout = self.loop, self.planner.layout
         self.action = None
         loop.energize()

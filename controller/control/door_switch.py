@@ -1,4 +1,4 @@
-"""A door switch wired between RTS and CTS of a USB serial adapter, and closed when the door is."""
+"""Reads a door switch wired between RTS and CTS of a USB serial adapter. It is closed when the door is."""
 
 import math
 import threading
@@ -17,7 +17,7 @@ _SETTLE_S = 0.2
 
 
 class DoorSwitch:
-    """Fails safe: a cut wire, or a port that is missing or unreadable, is an open door."""
+    """Reads the door. A cut wire, or a port that is missing or unreadable, counts as open."""
 
     def __init__(
         self, finder: PortFinder, clock: Clock, open_port: Callable[[str], CtsInput] = CtsInput
@@ -29,7 +29,7 @@ class DoorSwitch:
 
     @property
     def is_open(self) -> bool:
-        """Any thread may ask, as often as it likes."""
+        """Says whether the door is open. Any thread may ask, as often as it likes."""
         with self._lock:
             now_s = self._clock.now_s()
             if not self._is_made(now_s):

@@ -27,6 +27,8 @@ _CLEAR_AFTER_S = 1.0
 
 
 class StoppedError(PersonNeededError):
+    """The stop is pressed."""
+
     def __init__(self) -> None:
         super().__init__(
             Message(
@@ -37,6 +39,8 @@ class StoppedError(PersonNeededError):
 
 
 class DoorOpenError(PersonNeededError):
+    """The door switch reads open."""
+
     def __init__(self) -> None:
         super().__init__(
             Message("The door is open, so the arm may not move. Close it, and start again.")
@@ -44,6 +48,8 @@ class DoorOpenError(PersonNeededError):
 
 
 class HandError(PersonNeededError):
+    """Something is in the play area, or has been since the last countdown."""
+
     def __init__(self) -> None:
         super().__init__(Message("Something is in the play area. Take it away, and start again."))
 
@@ -61,12 +67,14 @@ class CameraLostError(DeviceError):
 
 
 class TooDarkError(PersonNeededError):
+    """The picture is too dark for the hand watch."""
+
     def __init__(self) -> None:
         super().__init__(Message("It is too dark to see a hand near the arm. Switch a light on."))
 
 
 class Stop:
-    """The stop button. It stays pressed, across restarts too, until somebody clears it."""
+    """Keeps the stop pressed, across restarts too, until somebody clears it."""
 
     def __init__(self, path: Path | None = None) -> None:
         """`path` is a file that exists while the stop is pressed."""
@@ -84,6 +92,8 @@ class Stop:
 
 
 class Interlock:
+    """Watches the stop, the door and the camera, and says whether the arm may move."""
+
     def __init__(
         self, clock: Clock, stop: Stop, door_is_open: Callable[[], bool] | None = None
     ) -> None:
@@ -144,6 +154,7 @@ class Interlock:
 
     @property
     def awaits_first_picture(self) -> bool:
+        """Says whether the camera has been opened, and has yet to send a picture."""
         return self._camera is not None and self.thumbnail is None and not self.is_blind
 
     @property
@@ -159,6 +170,7 @@ class Interlock:
 
     @property
     def camera_problem(self) -> str | None:
+        """Gives the camera's own account of why it sends nothing, if it has one."""
         return problem_with(self._camera) if self._camera else None
 
     def observe(self, pose: Callable[[], ArmPose]) -> None:
@@ -181,6 +193,7 @@ class Interlock:
             self._watch().accept()
 
     def check_stop(self) -> None:
+        """Raises `StoppedError` if the stop is pressed."""
         if self.stop.pressed:
             raise StoppedError
 

@@ -41,6 +41,8 @@ _CLOSING_DEG = 1.0
 
 
 class JointLoop(ControlLoop):
+    """Streams joint targets, makes up for sag, and raises if the arm is blocked."""
+
     def __init__(self, connect: Callable[[], JointArm], clock: Clock, interlock: Interlock) -> None:
         super().__init__(clock, interlock)
         self._connect = connect
@@ -213,7 +215,7 @@ class JointLoop(ControlLoop):
         self.wait_until(lambda: self.is_still(joints), _LONGEST_SETTLING_S)
 
     def trim(self) -> None:
-        """If the arm has stopped short of its target, leans on it a little. Only in free air."""
+        """Shifts the goals a little if the arm has stopped short of its target. Use it only in free air."""
         is_alone = not (self.interlock.sees_hand or self.interlock.door_is_open())
         is_waiting = self.is_still(ARM_JOINTS) and not self._coming_deg
         if is_waiting and (is_alone or self.interlock.is_teaching):
@@ -227,9 +229,11 @@ class JointLoop(ControlLoop):
 
     @property
     def error_deg(self) -> float:
+        """Gives how far the worst joint, other than the jaw, is from its target."""
         return float(np.abs(self.target_deg - self.state.joints_deg)[ARM_JOINTS].max())
 
     def is_still(self, joints: slice) -> bool:
+        """Says whether those joints have kept still over the last three readings."""
         moved_deg = np.abs(self._readings_deg[-1] - self._readings_deg[0])[joints]
         return self.state.fresh and bool(moved_deg.max() <= _STILL_DEG)
 

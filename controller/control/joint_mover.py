@@ -41,6 +41,8 @@ _WATCHED_PERIODS = 8
 
 
 class JointMover:
+    """Makes moves as a `Mover`, with an arm that feels the disk and the peg's tip."""
+
     def __init__(self, loop: JointLoop, planner: JointPlanner) -> None:
         self.loop = loop
         self.planner = planner
@@ -54,7 +56,7 @@ class JointMover:
         """How much lower than usual the disk in the jaws may hang. Such a disk cannot go on a peg."""
         self._hovering = False
         self._may_hold = True
-        """Until a move has run to its end. An earlier program's may not have."""
+        """Whether a disk may be in the jaws, because a move here or in an earlier program was cut short."""
         self._searches: defaultdict[int, Search] = defaultdict(Search)
         self._doubted_pegs: set[int] = set()
 
@@ -107,7 +109,7 @@ class JointMover:
         return self._ended(Handling.PLACED if placed else Handling.LOST)
 
     def mark_peg_uncertain(self, peg: int) -> None:
-        """A disk has missed this peg, so from now on feel for its tip."""
+        """Makes the arm feel for this peg's tip from now on, because a disk has missed it."""
         self._doubted_pegs.add(peg)
 
     def park(self) -> None:
@@ -154,7 +156,7 @@ class JointMover:
         return handling
 
     def _pick(self, planner: JointPlanner, state: State, move: Move) -> Handling | None:
-        """Ends with the disk over the target, unless it says what went wrong."""
+        """Takes the disk to above the target and gives None, or else says what went wrong."""
         loop = self.loop
         approach, grip, carry = planner.pick(state, move, loop.target_deg)
         way_deg, join = self._overlapped(approach, grip, _GRIP_OVERLAP_PERIODS)

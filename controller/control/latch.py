@@ -6,6 +6,8 @@ from pathlib import Path
 
 
 class Latch:
+    """Keeps a flag in a file, or in memory if the file cannot be written."""
+
     def __init__(self, path: Path | None = None) -> None:
         """Without a `path`, the flag is kept in memory only."""
         self.path = path

@@ -6,8 +6,8 @@ for a person, calls `tick` too. Each tick sleeps until the next period, exchange
 traffic with the arm, and checks that the arm is doing as it was told.
 
 Because all time passes in ticks, a tick is the one place where safety is checked. Every tick reads
-the door, feeds the hand watch, minds the servos' heat, and refuses to go on while the stop is
-pressed. A tick that would move the arm also needs the leave of the interlock. An arm that is only
+the door, feeds the hand watch, watches the servos' heat, and refuses to go on while the stop is
+pressed. A tick that would move the arm also needs the interlock's permission. An arm that is only
 waiting does not, so people may open the door and reach in while it waits.
 
 When a check fails, the loop first tells the arm to hold and then raises an error, which unwinds
@@ -47,6 +47,8 @@ class PositionLostError(PersonNeededError):
 
 
 class TooHotError(PersonNeededError):
+    """A servo is too hot for the arm to move."""
+
     def __init__(self, temperature_c: float) -> None:
         super().__init__(
             Message(
@@ -59,6 +61,8 @@ class TooHotError(PersonNeededError):
 
 @dataclass(frozen=True)
 class Health:
+    """What the arm reports of its heat and its serial line."""
+
     temperatures_c: tuple[float, ...] = ()
     """The temperature of each servo, where they report it."""
     bad_exchanges: int = 0
@@ -70,6 +74,8 @@ class Health:
 
 
 class ControlLoop(ABC):
+    """Ticks at 50 Hz, and checks the interlock in every tick. A subclass talks to the arm."""
+
     def __init__(self, clock: Clock, interlock: Interlock) -> None:
         self.clock = clock
         self.interlock = interlock
@@ -155,6 +161,7 @@ class ControlLoop(ABC):
         self._watch_heat()
 
     def wait(self, duration_s: float) -> None:
+        """Ticks for that long."""
         self.wait_until(lambda: False, duration_s)
 
     def wait_until(self, done: Callable[[], bool], longest_s: float = math.inf) -> bool:

@@ -67,7 +67,10 @@ class Onward:
 
 
 class Mover(Protocol):
-    """Any call may be cut short by an error from the control loop's tick. `park` is then called next."""
+    """Carries out whole moves with one arm.
+
+    An error from the control loop's tick may cut any call short. `park` is then called next.
+    """
 
     action: Action | None
     """The step under way. If a move is cut short, it stays until the next call."""
@@ -76,16 +79,18 @@ class Mover(Protocol):
 
     @property
     def feet_mm(self) -> list[Vector]:
-        """Where the arm believes each peg to stand."""
+        """Gives where the arm believes each peg to stand."""
 
     @property
     def holds_disk(self) -> bool:
         """Says whether a disk is in the gripper, as far as the arm can feel or remember."""
 
     @property
-    def posture(self) -> Posture: ...
+    def posture(self) -> Posture:
+        """Says whether the arm is parked, powered or holding a disk."""
 
-    def set_pace(self, pace: Pace) -> None: ...
+    def set_pace(self, pace: Pace) -> None:
+        """Sets the pace of the moves to come."""
 
     def make(self, state: State, move: Move, onward: Onward | None = None) -> Handling:
         """Makes a move, and ends above the tips. `state` may be illegal.
@@ -94,7 +99,7 @@ class Mover(Protocol):
         """
 
     def set_down(self, stacks: State, disk: int, peg: int) -> Handling:
-        """From rest, puts the disk that is in the gripper on a peg. It ends as `make` does."""
+        """Puts the disk that is in the gripper on a peg, starting from rest. It ends as `make` does."""
 
     def mark_peg_uncertain(self, peg: int) -> None:
         """Takes more care at this peg from now on, because a disk has missed it."""

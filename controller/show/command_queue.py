@@ -55,6 +55,8 @@ _OBSTACLES: dict[Phase | tuple[Phase, str | None], str] = {
 
 
 class CommandQueue:
+    """Holds commands until the control thread takes them, and notes what they ask for."""
+
     def __init__(
         self, publisher: Publisher, clock: Clock, stop: Stop, pause_latch: Latch | None = None
     ) -> None:
@@ -133,6 +135,7 @@ class CommandQueue:
             self._is_latched = True
 
     def refuse_motion(self, obstacle: str) -> None:
+        """Drops a waiting `STEP` or `PARK`, and tells the operator why."""
         if self.motion:
             message, self.motion = sentences(_REFUSALS[self.motion], obstacle), None
             self._publisher.tell(EventName.REFUSED, message)

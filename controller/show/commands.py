@@ -11,6 +11,8 @@ from controller.show.status import Mode, Phase, Status
 
 
 class VisitorButton(StrEnum):
+    """A button that anybody may press."""
+
     DONE = "done"
     """My hands are clear: your turn."""
     WAKE = "wake"
@@ -27,6 +29,8 @@ class VisitorButton(StrEnum):
 
 
 class OperatorButton(StrEnum):
+    """A button on the operator's view."""
+
     START = "start"
     """Also carries on after a pause, or after a hand if the exhibit does not resume by itself."""
     PAUSE = "pause"
@@ -65,6 +69,8 @@ class Begin:
 
 @dataclass(frozen=True)
 class Tap:
+    """Asks the arm to move the top disk of one peg to another."""
+
     source: int
     target: int
 
@@ -102,6 +108,7 @@ _GAME_PHASES = (Phase.PLAYING, Phase.SOLVED, Phase.WAITING, Phase.CHOOSING, Phas
 
 
 def disk_trouble(error: OSError) -> str:
+    """Gives the words for a data folder that cannot be written."""
     return Message(
         "This computer cannot save anything in its data folder ({reason}). Call whoever looks "
         "after it.",

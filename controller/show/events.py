@@ -87,11 +87,14 @@ _KINDS: Mapping[str, Kind] = {name: name.kinds for name in EventName}
 
 
 def names_of(kind: Kind) -> tuple[EventName, ...]:
+    """Gives the names of the events of one kind."""
     return tuple(name for name in EventName if kind in name.kinds)
 
 
 @dataclass(frozen=True)
 class Event:
+    """One thing that has happened, with a sentence for people and details for scripts."""
+
     name: str
     """An `EventName`, except for the journal's own entries."""
     message: str
@@ -108,6 +111,7 @@ class Event:
         return Kind.ROUTINE in self.kinds
 
     def as_json(self) -> dict[str, Any]:
+        """Gives the event as a line of `hanoi run --json` has it."""
         return {"event": self.name, **self.details, "message": self.message}
 
 
@@ -129,6 +133,7 @@ class Tally:
     """The position as it was last seen."""
 
     def summary(self, playing_s: float) -> Event:
+        """Gives the event with which a show ends."""
         pace_s = round(playing_s / self.moves, 2) if self.moves else None
         message = f"{'Solved' if self.solved else 'Not solved'}: {counted(self.verified, 'move')} verified"
         if pace_s:

@@ -29,11 +29,12 @@ _PARKS_ON_CLOSING = (Phase.PLAYING, Phase.SOLVED, Phase.CHOOSING, Phase.PAUSED)
 
 
 def rules_offered(disks: int, pegs: int) -> tuple[Rules, ...]:
+    """Gives the rules under which a whole tower can be moved on this board."""
     return tuple(rules for rules in Rules if is_playable(tower(disks, 0, pegs), pegs - 1, rules))
 
 
 class Exhibit:
-    """`run` is the control thread. Everything else may be called from any thread."""
+    """Plays until it is closed. `run` is the control thread, and any thread may call the rest."""
 
     def __init__(
         self,
@@ -77,6 +78,7 @@ class Exhibit:
         return self._session.reader.board if self._session else self._board
 
     def send(self, command: Command) -> None:
+        """Queues a command, unless the show cannot take it now."""
         self._commands.send(command)
 
     def look_afresh(self) -> Future[Sight] | None:
@@ -88,6 +90,7 @@ class Exhibit:
         self._commands.closing = True
 
     def run(self) -> None:
+        """Opens the devices and plays, until `close` is called."""
         commands, publisher, started_s = self._commands, self._publisher, self._clock.now_s()
         if error := self._stop.latch.write_error():
             why = Message("The show starts paused, because it cannot tell whether it was stopped.")

@@ -14,6 +14,8 @@ from controller.show.status import Help, Phase
 
 @dataclass(frozen=True)
 class Programme:
+    """What to play, and whether anybody is there to help."""
+
     goal_peg: int = 2
     rules: Rules = Rules.CLASSIC
     games: int = 1
@@ -23,6 +25,8 @@ class Programme:
 
 
 class Show:
+    """Plays a programme on a session, and parks the arm afterwards."""
+
     def __init__(self, session: Session, programme: Programme) -> None:
         self.mover = session.mover
         self.send = session.commands.send

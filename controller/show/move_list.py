@@ -81,7 +81,7 @@ class MoveFollower:
 
 
 class ListedGame:
-    """A game whose moves come from a list. Moves that only restore the board are not counted."""
+    """Plays a game from a list of moves. Moves that only restore the board are not counted."""
 
     def __init__(
         self, session: Session, start: State, moves: Sequence[Move], goal_peg: int, rules: Rules
@@ -125,7 +125,7 @@ def legal_list(text: str, start: State, goal_peg: int, rules: Rules) -> tuple[Ve
 
 
 class ListRun:
-    """`hanoi run --moves`, which looks, checks the whole list, and only then plays it."""
+    """Runs `hanoi run --moves`: it looks, checks the whole list, and only then plays it."""
 
     def __init__(self, show: Show, text: str, goal_peg: int, rules: Rules) -> None:
         self._show = show

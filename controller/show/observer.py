@@ -22,10 +22,10 @@ from controller.show.status import Help, Phase
 from controller.vision.reading import Reason, Stacks
 
 _MOST_WASTED_GLANCES = 3
-"""After this many running, the hovering arm must be in this camera's way."""
+"""After this many in a row, the hovering arm must be in this camera's way."""
 _GLANCE_AGAIN_AFTER = 32
 _MOST_REALIGNMENTS = 3
-"""In a row. Then something is loose, or somebody is playing with the camera."""
+"""After this many in a row, something is loose, or somebody is playing with the camera."""
 _MOVED_AGAIN_MM = 2.0
 _STANDING_CLEAR_S = 2.0
 _RETRY_WAITS_S = (1.0, 2.0, 4.0)
@@ -36,6 +36,8 @@ _STEADY_LOOKS = 6
 
 
 class Observer:
+    """Reads the board for the show, and deals with whatever keeps it from being read."""
+
     def __init__(
         self,
         mover: Mover,
@@ -88,6 +90,7 @@ class Observer:
         return self._noted(sight)
 
     def wait_for_light(self, sight: Sight) -> None:
+        """Parks, and waits until the board is lit well enough to read."""
         self._recovery.interruptions += 1
         self._recovery.rest()
         poor = (Reason.TOO_DARK, Reason.BLOWN_OUT)
@@ -173,7 +176,7 @@ class Observer:
         return self._reader.glance()
 
     def _look_from_rest(self) -> Sight | None:
-        """Also puts a bump right, so that the pegs are where the arm believes."""
+        """Parks and reads the board. It puts a bump right first, or gives None if it cannot."""
         self._mover.park()
         for realignments in count():
             sight = self._look_patiently()
@@ -220,7 +223,7 @@ class Observer:
         return False
 
     def _is_still_off(self, request: Help, asked_on: Sight, now: Sight) -> bool:
-        """With markers any new place is worth measuring. Without, only the old one will do."""
+        """Says whether a bumped board is still misplaced. With markers, any new place will do."""
         if request.cause != "bumped" or not now.moved_mm:
             return False
         return self._realigner is None or abs(now.moved_mm - asked_on.moved_mm) < _MOVED_AGAIN_MM

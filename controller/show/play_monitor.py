@@ -30,6 +30,8 @@ class ClosingError(Exception):
 
 
 class PlayMonitor:
+    """Adds the show's own checks to every tick of the control loop."""
+
     def __init__(
         self, mover: Mover, reader: BoardReader, publisher: Publisher, commands: CommandQueue
     ) -> None:
@@ -77,7 +79,7 @@ class PlayMonitor:
             raise HandError
 
     def observe(self) -> None:
-        """Keeps up to date, and raises nothing but the end of a wait when the show is closing."""
+        """Takes in commands and updates the status. It raises only if the show is closing."""
         publisher = self._publisher
         if (posture := self._mover.posture) is not publisher.status.posture:
             publisher.update(posture=posture)

@@ -1,4 +1,4 @@
-"""What the show makes known: events as they happen, the present status, and the running totals."""
+"""Makes the show's events, status and running totals known."""
 
 from dataclasses import replace
 from itertools import count
@@ -12,7 +12,7 @@ _NEWS_KEPT = 8
 
 
 class Publisher:
-    """Only the control thread writes. Any thread may read `status`."""
+    """Keeps the status and passes events on. Only the control thread writes, and any may read."""
 
     def __init__(self, listener: Listener, status: Status) -> None:
         self.status = status
@@ -23,9 +23,11 @@ class Publisher:
     def tell(
         self, name: EventName, message: str, frame: Image | None = None, /, **details: Any
     ) -> None:
+        """Makes an event and announces it."""
         self.announce(Event(name, message, details, frame))
 
     def announce(self, event: Event) -> None:
+        """Counts an event, adds it to the news, and passes it to the listener."""
         self.tally.recoveries += Kind.RECOVERY in event.kinds
         self.tally.help_requests += event.name == EventName.HELP
         if not event.is_routine:
@@ -34,6 +36,7 @@ class Publisher:
         self._listener(event)
 
     def update(self, **changes: Any) -> None:
+        """Changes those fields of the status."""
         self.status = replace(self.status, **changes)
 
     def enter(self, phase: Phase, cause: str | None = None, **changes: Any) -> bool:

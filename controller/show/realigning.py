@@ -1,4 +1,4 @@
-"""After a bump: measures afresh where the pegs are, and teaches the camera its new view."""
+"""Measures where the pegs are after a bump, and teaches the camera its new view."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,7 +28,7 @@ _SLIDES = (1.0, 0.5, 0.25, 0.75)
 
 
 class Realigner:
-    """Nothing is saved: the next start finds the board out of place, and measures it again."""
+    """Corrects the pegs' places. Nothing is saved, so the next start measures them again."""
 
     def __init__(self, mover: JointMover, reader: BoardReader, rig: Rig) -> None:
         self._mover = mover
@@ -74,7 +74,7 @@ class Realigner:
                 reader.second_opinion = None
 
     def _measure(self, layout: Layout) -> Fit:
-        """A few poses are enough if the arm and the lens are still as they were last measured."""
+        """Fits the board's place. A few poses do if the arm and the lens are as last measured."""
         runner, earlier, lens = self._runner, self._fit, self._rig.lens
         if earlier is None and (kept := stored_evidence(self._rig)):
             earlier = runner.compute(lambda: fit_evidence(kept, layout.puzzle, lens))
@@ -84,7 +84,7 @@ class Realigner:
         return runner.carry_out(measure(layout, lens))
 
     def _read_slid_back(self, frame: Image, clicks: list[PegClicks]) -> Reading | None:
-        """No flat slide suits both the pegs and the board behind them once it has turned."""
+        """Reads the frame slid back by several amounts, since no one slide suits a turned board."""
         board = self._reader.board
         readings = (board.read(self._slid_back(frame, clicks, share)) for share in _SLIDES)
         return next(
@@ -100,7 +100,7 @@ class Realigner:
 
 
 def _furthest_mm(old: Layout, new: Layout) -> float:
-    """Both by the new model, since each model has its own idea of where a pose is."""
+    """Gives how far the furthest peg has gone. Both places are worked out by the new model."""
     puzzle, distances_mm = old.puzzle, []
     for peg in range(puzzle.pegs):
         before, after = (

@@ -64,6 +64,8 @@ _ALWAYS_RECOVERED = (
 
 
 class Recovery:
+    """Runs the show's steps, and waits out whatever interrupts them."""
+
     def __init__(
         self,
         mover: Mover,
@@ -113,7 +115,7 @@ class Recovery:
         self._mishaps, self._was_blocked = 0, False
 
     def enter_playing(self) -> None:
-        """Call this before any motion. It raises as a tick would, if the arm may not move now."""
+        """Enters the playing phase, or raises if the arm may not move. Call it before any motion."""
         self._interlock.check_stop()
         self._monitor.check_undisturbed()
         self._publisher.enter(Phase.PLAYING)
@@ -129,7 +131,7 @@ class Recovery:
             raise PauseDueError
 
     def forget_go_ahead(self) -> None:
-        """Withdraws the leave to home, since the way may not be clear after a long wait."""
+        """Forgets the permission to home, since the way may not be clear after a long wait."""
         self._may_start_up = False
 
     def rest(self) -> None:
@@ -146,19 +148,19 @@ class Recovery:
         self._rest_until_cool()
 
     def require_countdown(self) -> None:
-        """Goes on as if a hand had come in, after a wait in which one could have done so unseen."""
+        """Makes the next motion wait as it would after a hand, since one may have come unseen."""
         self._monitor.disturbed = True
 
     def count_down_first(self) -> None:
-        """Takes a person's leave to move again, once the board is seen clear and after a countdown."""
+        """Notes that a person has said to go on. The board must still be seen clear, and a countdown run."""
         self._monitor.disturbed = self._button_given = True
 
     def forget_button(self) -> None:
-        """Keeps an earlier button from answering for a hand that has come since."""
+        """Forgets an earlier button, so that it does not count for a hand that has come since."""
         self._button_given = False
 
     def count_button_as_go_ahead(self) -> None:
-        """Lets a button that has just been pressed answer for any hand that was seen before it."""
+        """Lets the button that has just been pressed count for any hand that was seen before it."""
         self._button_given = self._monitor.disturbed
 
     def await_light(

@@ -1,4 +1,4 @@
-"""One game's record, and the way from here to its end. Pure.
+"""Keeps one game's score, and the shortest way to its end. Pure.
 
 The puzzle's rules know only disks 1 to N. A set that has lost a disk keeps its own numbers, so
 they are ranked on the way in and restored on the way out.
@@ -15,11 +15,12 @@ from controller.show.status import Game
 
 
 def disks_in(state: State) -> list[int]:
+    """Gives every disk in a position, smallest first."""
     return sorted(chain(*state))
 
 
 def gathered(state: State, peg: int) -> State:
-    """The same disks, as a tower."""
+    """Gives the same disks as one tower on that peg."""
     whole = tuple(reversed(disks_in(state)))
     return tuple(whole if place == peg else () for place in range(len(state)))
 
@@ -27,6 +28,7 @@ def gathered(state: State, peg: int) -> State:
 def shortest_moves(
     start: State, goal: State, rules: Rules = Rules.CLASSIC, counts: Mapping[int, int] | None = None
 ) -> list[Move]:
+    """Solves from one position to another. `counts` says how often each disk has moved so far."""
     disks = disks_in(start)
     rank = {disk: index + 1 for index, disk in enumerate(disks)}
     start, goal = (tuple(tuple(map(rank.__getitem__, s)) for s in state) for state in (start, goal))
@@ -36,6 +38,7 @@ def shortest_moves(
 
 
 def is_playable(state: State, goal_peg: int, rules: Rules) -> bool:
+    """Says whether the rules let these disks be gathered on that peg."""
     try:
         shortest_moves(state, gathered(state, goal_peg), rules)
     except (ImpossibleError, TooLargeError):
@@ -44,6 +47,8 @@ def is_playable(state: State, goal_peg: int, rules: Rules) -> bool:
 
 
 class Scorecard:
+    """Follows one game: its position, its plan, its counts and what can be undone."""
+
     def __init__(self, number: int, state: State, goal_peg: int, rules: Rules) -> None:
         """Raises `PuzzleError` if the game cannot be played."""
         self.number = number
@@ -65,6 +70,7 @@ class Scorecard:
 
     @property
     def game(self) -> Game:
+        """Gives the score as the page shows it."""
         tally = tuple(self._counts[disk] for disk in range(1, max(disks_in(self.state)) + 1))
         return Game(
             self.number,
@@ -78,7 +84,7 @@ class Scorecard:
         )
 
     def see(self, state: State) -> bool:
-        """The disks now stand so, whoever moved them. Says whether that took a new plan."""
+        """Takes in a new position, whoever made it, and says whether that took a new plan."""
         moves, self.state = moves_between(self.state, state), state
         if not moves:
             return False
@@ -90,7 +96,7 @@ class Scorecard:
         return True
 
     def objection(self, move: Move) -> str | None:
-        """To moving a top disk: `route`, `larger-on-smaller` or `quota`."""
+        """Says why a top disk may not make this move: `route`, `larger-on-smaller` or `quota`."""
         disks, onto = disks_in(self.state), self.state[move.target]
         if not connects(self.rules, move.source, move.target, len(self.state)):
             return "route"
@@ -100,10 +106,11 @@ class Scorecard:
         return "quota" if self.rules is Rules.QUOTA and self._counts[move.disk] >= allowed else None
 
     def mark(self) -> None:
-        """A place for `undo` to come back to."""
+        """Remembers the present position, for `undo` to come back to."""
         self._marks.append((self.state, self._counts.copy()))
 
     def undo(self) -> None:
+        """Goes back to the last marked position, if there is one."""
         if self._marks:
             self.state, self._counts = self._marks.pop()
             self._plan_afresh()

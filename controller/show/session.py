@@ -1,4 +1,4 @@
-"""The parts of a show, wired together."""
+"""Wires the parts of a show together, and keeps each game's score."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,6 +34,8 @@ class Equipment:
 
 
 class Session:
+    """Holds the parts that every kind of show uses."""
+
     def __init__(self, equipment: Equipment, commands: CommandQueue, publisher: Publisher) -> None:
         mover, reader = equipment.mover, equipment.reader
         self.mover, self.reader, self.loop = mover, reader, reader.loop
@@ -64,6 +66,7 @@ class Session:
         return True
 
     def open_game(self, state: State, goal_peg: int, rules: Rules) -> Scorecard:
+        """Begins a game from this position, and announces it."""
         publisher, to = self.publisher, peg_name(goal_peg)
         card = Scorecard(publisher.tally.games + 1, state, goal_peg, rules)
         self.player.own_moves.clear()
@@ -95,6 +98,7 @@ class Session:
         return card
 
     def close_game(self, card: Scorecard) -> None:
+        """Counts a solved game, and announces it."""
         game, self.publisher.tally.games = card.game, card.number
         helped = {"finished_by_arm": True} if self.publisher.status.finished_by_arm else {}
         self.publisher.tell(

@@ -8,6 +8,8 @@ from controller.control.board_reader import BoardReader, Sight
 
 
 class SpotCheck:
+    """Answers other threads' requests for a fresh reading."""
+
     def __init__(self, reader: BoardReader) -> None:
         self._reader = reader
         self._requests: SimpleQueue[Future[Sight]] = SimpleQueue()

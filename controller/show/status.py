@@ -1,4 +1,4 @@
-"""The exhibit at one moment. The control thread makes a new one at each change, for anybody to read."""
+"""Describes the exhibit at one moment. The control thread makes a new `Status` at each change."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,7 +12,7 @@ from controller.show.turns import Turn
 
 
 class Phase(StrEnum):
-    """Scripts rely on these codes. `Status.cause` says more."""
+    """What the show is doing. Scripts rely on these codes, and `Status.cause` says more."""
 
     STARTING = "starting"
     SETTING_UP = "setting-up"
@@ -26,9 +26,9 @@ class Phase(StrEnum):
     """The arm rests until a visitor asks for a game."""
     PAUSED = "paused"
     STOPPED = "stopped"
-    """By `button` or `door`."""
+    """The cause is `button` or `door`."""
     HOLDING = "holding"
-    """For a `hand`; for the operator's `button` once it has gone; or, when a game on the real board
+    """It holds for a `hand`; for the operator's `button` once it has gone; or, when a game on the real board
     was `abandoned`, for anybody's button."""
     COUNTDOWN = "countdown"
     NEEDS_HELP = "needs-help"
@@ -41,6 +41,8 @@ class Phase(StrEnum):
 
 
 class Mode(StrEnum):
+    """Who chooses the moves."""
+
     ATTRACT = "attract"
     TAP = "tap"
     SCRAMBLE = "scramble"
@@ -50,11 +52,14 @@ class Mode(StrEnum):
 
     @property
     def is_hands_on(self) -> bool:
+        """Says whether the visitor moves the real disks."""
         return self in (Mode.SCRAMBLE, Mode.TURNS)
 
 
 @dataclass(frozen=True)
 class Help:
+    """What a person is asked to put right."""
+
     cause: str
     """`off-peg`, `not-seated`, `illegal-stack`, `stuck`, `in-jaws`, `bumped`, `unreadable`, `quota`."""
     message: str
@@ -76,13 +81,15 @@ class Help:
 
 @dataclass(frozen=True)
 class Game:
+    """The score of the game under way."""
+
     number: int = 0
     rules: Rules = Rules.CLASSIC
     goal_peg: int = 2
     moves: int = 0
-    """Seen so far, whoever made them."""
+    """The moves seen so far, whoever made them."""
     shortest: int = 0
-    """From where the game began."""
+    """The fewest moves from where the game began."""
     moves_left: int = 0
     tally: tuple[int, ...] = ()
     """How often each disk has moved, from disk 1."""
@@ -93,15 +100,17 @@ class Game:
 
 @dataclass(frozen=True)
 class Status:
+    """Everything that the page and the terminal show. It never changes, so any thread may read it."""
+
     phase: Phase = Phase.STARTING
     cause: str | None = None
     mode: Mode = Mode.ATTRACT
     state: State | None = None
-    """As last seen."""
+    """The position as it was last seen."""
     pegs: int = 3
     game: Game = field(default_factory=Game)
     move: Move | None = None
-    """Under way."""
+    """The move under way."""
     hint: Move | None = None
     turn: Turn = field(default_factory=Turn)
     takes_taps: bool = False
@@ -120,7 +129,7 @@ class Status:
     """The operator has asked for a pause, which begins at the next safe point."""
     posture: Posture = Posture.UNKNOWN
     rules_offered: tuple[Rules, ...] = tuple(Rules)
-    """Those that can be played with this many disks and pegs."""
+    """The rules that can be played with this many disks and pegs."""
     seconds_per_move: float | None = None
     pace: Pace = Pace.GENTLE
     hands_on_allowed: bool = False

@@ -1,4 +1,4 @@
-"""Why the show is not playing, in words that name no file or address. Pure."""
+"""Says why the show is not playing, in words that name no file or address. Pure."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from controller.show.status import Phase, Status
 
 @dataclass(frozen=True)
 class Trouble:
+    """One reason for which the show is not playing."""
+
     message: str
     needs_person: bool = False
     """The show cannot go on until somebody comes. Other trouble may pass, or was asked for."""
@@ -48,5 +50,5 @@ _TROUBLES: dict[tuple[Phase, str | None], Trouble] = {
 
 
 def trouble_of(status: Status) -> Trouble | None:
-    """Gives None while the show plays, waits for a visitor or is closed."""
+    """Says why the show is not playing. Gives None while it plays, waits for a visitor or is closed."""
     return _TROUBLES.get((status.phase, status.cause)) or _TROUBLES.get((status.phase, None))

@@ -16,6 +16,8 @@ LONGEST_QUEUE = 30
 
 @dataclass(frozen=True)
 class Turn:
+    """Who has the turn, and who is waiting for one."""
+
     player: str | None = None
     queue: tuple[str, ...] = ()
     has_begun: bool = False
@@ -25,6 +27,7 @@ class Turn:
 
     @property
     def is_overdue(self) -> bool:
+        """Says whether the player's time has run out."""
         return self.player is not None and self.left_s <= 0
 
     def admits(self, visitor: str) -> bool:
@@ -32,12 +35,15 @@ class Turn:
         return self.player in (None, visitor)
 
     def may_begin(self, visitor: str) -> bool:
+        """Says whether this visitor may begin a game now."""
         return self.admits(visitor) and not (self.has_begun and self.queue)
 
     def begun(self, visitor: str) -> "Turn":
+        """Gives this visitor the turn, with a game under way."""
         return Turn(visitor, self.queue, has_begun=True, left_s=LONGEST_TURN_S)
 
     def joined(self, visitor: str) -> "Turn":
+        """Puts a visitor in the queue, or offers them the turn if nobody has it."""
         if self.player is None:
             return Turn(visitor, left_s=OFFER_S)
         if visitor in (self.player, *self.queue) or len(self.queue) >= LONGEST_QUEUE:

@@ -22,7 +22,7 @@ from controller.show.status import Help
 from controller.vision.reading import Reason
 
 _MOST_REMEDIES = 6
-"""By the arm, without reaching a legal position."""
+"""How many remedies the arm may try without reaching a legal position."""
 _PROMPTLY_S = 4.0
 """A disk that slipped, and is seen in its place any later, may have been put there by hand."""
 _FAILURES = {
@@ -35,6 +35,7 @@ _FAILURES = {
 
 
 def move_details(move: Move) -> dict[str, Any]:
+    """Gives a move as events report it."""
     return {"disk": move.disk, "from": peg_name(move.source), "to": peg_name(move.target)}
 
 
@@ -55,6 +56,8 @@ class _Attempt:
 
 
 class Player:
+    """Makes one move at a time, and claims it only if the arm made it and the camera saw it."""
+
     def __init__(
         self,
         mover: Mover,
@@ -80,7 +83,7 @@ class Player:
         self._remedies = 0
         self._moves_s: deque[float] = deque(maxlen=31)
         self.own_moves: list[Move] = []
-        """Verified since the caller last cleared this. Any other change was somebody else's."""
+        """The moves verified since the caller last cleared this. Any other change was somebody else's."""
 
     def forget_position(self) -> None:
         """Makes the show look again before the next grip, because something may have changed."""

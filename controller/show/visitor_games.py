@@ -1,4 +1,4 @@
-"""Plays with visitors, and for them when there are none."""
+"""Chooses the arm's next step in a visitor's game, or in its own when there is no visitor."""
 
 import math
 from dataclasses import replace
@@ -22,8 +22,10 @@ _VISITORS_ADMIRING_S = 12.0
 
 
 class VisitorGames:
+    """Runs every mode of game, one step at a time."""
+
     def __init__(self, session: Session, *, resumes_unasked: bool) -> None:
-        """`resumes_unasked` is for a station where no real hand can be left among the disks."""
+        """Set `resumes_unasked` only for a station where no real hand can be left among the disks."""
         self._session = session
         self._publisher = session.publisher
         self._referee = Referee(session.publisher)
@@ -36,13 +38,13 @@ class VisitorGames:
         self._listed: ListedGame | None = None
         self._arm_finishes = True
         self._visitors_turn = False
-        """On the real board. It ends only with a press of a button."""
+        """The visitor is to move on the real board. That turn ends only with a button."""
         self.visitor_has_the_board = False
-        """The arm has parked for that, and must not stir."""
+        """The arm has parked for the visitor's turn, and must not move."""
         self._needs_button = False
 
     def step(self) -> bool:
-        """Does the next thing. Says whether that was a move by the arm."""
+        """Takes the next step, and says whether that was a move by the arm."""
         session = self._session
         self._take_commands()
         if self._needs_button:
@@ -61,7 +63,7 @@ class VisitorGames:
         return move is not None
 
     def show_score(self) -> None:
-        """After a move, so that a pause does not leave the count one behind."""
+        """Updates the score after a move, so that a pause does not leave it one behind."""
         state = self._publisher.status.state
         if self._listed and state:
             self._listed.next_move(state)
@@ -69,6 +71,7 @@ class VisitorGames:
             self._card = self._session.keep_score(self._card, state)
 
     def start_over(self) -> None:
+        """Drops the game under way, so that the arm plays alone."""
         self._begin(Begin(Mode.ATTRACT))
 
     def _take_commands(self) -> None:
@@ -294,7 +297,7 @@ class VisitorGames:
         self._publisher.update(game=card.game, hint=None, takes_taps=False, taps=())
 
     def _await_visitor(self, card: Scorecard | None) -> Tap | VisitorButton | None:
-        """Gives hints meanwhile. None if something else has come up, or nobody is there."""
+        """Waits for a tap or a button, and gives hints meanwhile. Gives None if the wait is cut short."""
         session, commands, publisher = self._session, self._session.commands, self._publisher
         active_s = unhurried_s = session.loop.clock.now_s()
         try:

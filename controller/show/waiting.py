@@ -10,7 +10,7 @@ from controller.show.status import Mode, Phase
 
 
 class VisitorWait:
-    """A visitor's button ends this wait and no other, so it can override nothing."""
+    """Waits for a visitor's button, which ends this wait and no other."""
 
     def __init__(
         self,
@@ -38,6 +38,7 @@ class VisitorWait:
         )
 
     def forget_request(self) -> None:
+        """Forgets that a visitor has asked for a game."""
         self._games_asked_for = 0
 
     def wait(self, session: Session) -> None:

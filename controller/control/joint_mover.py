@@ -247,7 +247,8 @@ class JointMover:
             return False
         self._catch_up(_RELEASING_WITHIN_DEG)
         held = self._holds(move)
-        self._let_go(*planner.let_go(state, move), onward if held else None)
+        release, withdraw = planner.let_go(state, move)
+        self._let_go(release, withdraw, onward if held else None)
         return held
 
     def _let_go(self, release: Step, withdraw: Step, onward: Onward | None) -> None:

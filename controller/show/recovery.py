@@ -152,7 +152,7 @@ class Recovery:
         self._monitor.disturbed = True
 
     def count_down_first(self) -> None:
-        """Notes that a person has said to go on. The board must still be seen clear, and a countdown run."""
+        """Notes a person's go-ahead. The arm still waits for a clear board, and counts down."""
         self._monitor.disturbed = self._button_given = True
 
     def forget_button(self) -> None:

@@ -28,8 +28,8 @@ class Phase(StrEnum):
     STOPPED = "stopped"
     """The cause is `button` or `door`."""
     HOLDING = "holding"
-    """It holds for a `hand`; for the operator's `button` once it has gone; or, when a game on the real board
-    was `abandoned`, for anybody's button."""
+    """It holds for a `hand`, for the operator's `button` once that has gone, or for anybody's
+    button when a game on the real board was `abandoned`."""
     COUNTDOWN = "countdown"
     NEEDS_HELP = "needs-help"
     NEEDS_GO_AHEAD = "needs-go-ahead"

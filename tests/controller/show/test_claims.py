@@ -59,7 +59,8 @@ def test_moves_are_verified_though_the_arm_hides_the_board_whenever_it_is_over_i
         begin_first_move(show)
         show.until(lambda: len(show.said("move")) == 2)
         assert world.truth_log.verdict.arm_moves == 2
-        assert not (show.said("set-down") or world.truth_log.verdict.false_claims)
+        assert not show.said("set-down")
+        assert not world.truth_log.verdict.false_claims
 
 
 def test_the_arm_crosses_during_a_slow_look_and_stays_above_the_tips_until_it_has_verified(mocker):

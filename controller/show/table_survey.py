@@ -36,18 +36,10 @@ class TableSurvey:
     def camera(self) -> FittedCamera:
         """Fits a camera to the pegs as the arm knows them now."""
         taught, arm_frame, puzzle = self._taught, self._retriever.arm_frame, self._retriever.puzzle
-        size_px, model = (
-            (taught.picture.shape[1], taught.picture.shape[0]),
-            self._reader.board.model,
-        )
+        size_px, model = (taught.picture.shape[1], taught.picture.shape[0]), self._reader.board.model
         return self.compute(
             lambda: fit_camera(
-                arm_frame,
-                puzzle,
-                taught.pegs_px,
-                markers_in(taught.picture, puzzle),
-                size_px,
-                model,
+                arm_frame, puzzle, taught.pegs_px, markers_in(taught.picture, puzzle), size_px, model
             )
         )
 

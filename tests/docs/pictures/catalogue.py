@@ -1,11 +1,14 @@
 """Each picture that the program draws for the manual, as a function that gives the file's bytes."""
 
 import io
+from contextlib import closing
 from pathlib import Path
 
 import cv2
-from PIL import Image
+import pypdfium2
+from PIL import Image, ImageOps
 
+from calibration.kit.sheets import mat_sheet
 from calibration.rig.file import RigFile, preset_text
 from calibration.so101.placement_picture import draw_placement
 from calibration.so101.toy_suitability import assess
@@ -31,6 +34,11 @@ def _placement():
     return _png(Image.fromarray(picture[..., ::-1]))
 
 
+def _mat():
+    with closing(pypdfium2.PdfDocument(mat_sheet("a4"))) as sheet:
+        return _png(ImageOps.expand(sheet[0].render().to_pil().convert("RGB"), 1, "grey"))
+
+
 def _camera_view(board):
     """Shows as much of a simulated station as its camera takes in."""
     world = playing_world(scenario(disks=5, board=board), lambda event: None)
@@ -45,6 +53,8 @@ PICTURES = {
     "kit.png": lambda: _png(assembled_kit(_preset("kit").puzzle)),
     "camera-place.png": _placement,
     "camera-view.jpg": lambda: _camera_view("kit"),
+    "mat.png": _mat,
+    "mat-view.jpg": lambda: _camera_view("mat"),
     "wiring-so101.svg": lambda: wiring.so101().encode(),
     "wiring-servos.svg": lambda: wiring.servos_on_pins(_preset("eezybot").servos).encode(),
     "wiring-pca9685.svg": lambda: wiring.servos_on_pca9685(_preset("pca9685").servos).encode(),

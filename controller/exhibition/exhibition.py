@@ -14,7 +14,7 @@ from fastapi import FastAPI
 
 from calibration.errors import RigError
 from calibration.files import stop_latch_path
-from calibration.messages import Message
+from calibration.messages import Message, sentences
 from controller.control.board_reader import Sight
 from controller.control.interlock import Stop
 from controller.control.latch import Latch
@@ -248,9 +248,9 @@ class Exhibition:
                 with repeating(self._leave_play_if_asked, _POLL_S):
                     exhibit.run()
             except InputError as problem:  # Such as a taught picture that has gone.
-                unfit = RigError(str(problem))
-                unfit.__notes__ = getattr(problem, "__notes__", [])
-                raise unfit from None
+                raise RigError(
+                    sentences(str(problem), *getattr(problem, "__notes__", ()))
+                ) from None
             finally:
                 self._running = self._camera = None
 

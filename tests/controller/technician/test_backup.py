@@ -54,13 +54,13 @@ def backup(station, tmp_path):
 def test_a_backup_restores_a_station_into_an_empty_folder_and_it_plays(
     station, backup, tmp_path, monkeypatch
 ):
-    before, report = files_in(station), hanoi("report").out
+    before, report = files_in(station), hanoi("report", "--html", tmp_path / "report.html").out
     shutil.rmtree(station)
     monkeypatch.setenv("HANOI_HOME", str(home := tmp_path / "another computer"))
     assert hanoi("restore", backup).status == 0
 
     assert files_in(home) | {"journal.sqlite": None} == before | {"journal.sqlite": None}
-    assert hanoi("report").out == report != ""
+    assert hanoi("report", "--html", tmp_path / "report.html").out == report != ""
     assert (
         sys.platform == "win32"
         or (backup.stat().st_mode | (home / "pin").stat().st_mode) & 0o077 == 0
@@ -79,7 +79,7 @@ def test_a_restore_keeps_what_it_replaces_and_the_latches_and_the_pin(station, b
     for name in ("stopped", "paused", "journal.sqlite-journal"):
         (station / name).touch()
     before = files_in(station)
-    assert "The stop is latched" in hanoi("restore", backup).out
+    assert "The stop is pressed" in hanoi("restore", backup).out
 
     (kept,) = (station / "replaced").iterdir()
     after, aside = files_in(station), files_in(kept)

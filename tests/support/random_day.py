@@ -42,6 +42,7 @@ class Judge:
         """While paused or closed: since when the arm may finish its move, make one, or park."""
         self._grips_allowed = 0
         self._last_mm, self._visitor, self._hand_in_view = show.tool_mm, (), False
+        self._was_hot, self._heat_changed_s, self._last_pulses_us = False, -math.inf, {}
         show.world.begin(self._watch())
 
     def allow_errand(self, grips):
@@ -93,6 +94,7 @@ class Judge:
         while True:
             now_s, tool_mm, causes = world.time_s, self._show.tool_mm, self._forbidding()
             is_driven = _is_driven(world) and now_s > self._carried_s + 0.1
+            is_driven &= not self._sags_with_heat()
             if math.dist(tool_mm, self._last_mm) > STILL_MM:
                 self._last_mm, self._moved_s = tool_mm, now_s
             for cause in causes.keys() - self._since_s.keys():
@@ -106,6 +108,15 @@ class Judge:
                 elif math.dist(tool_mm, self._anchors_mm[cause]) > STILL_MM:
                     self._fail(f"moved {now_s - self._since_s[cause]:.2f} s after: {cause}")
             yield
+
+    def _sags_with_heat(self):
+        """A hobby servo gives a little as it overheats, and recovers, with its pulses unchanged."""
+        world = self._world
+        if (is_hot := bool(world.troubles["overheat"])) != self._was_hot:
+            self._was_hot, self._heat_changed_s = is_hot, world.time_s
+        pulses_us = dict(getattr(getattr(world, "machine", None), "_pulses_us", {}))
+        is_unasked, self._last_pulses_us = pulses_us == self._last_pulses_us, pulses_us
+        return bool(pulses_us) and is_unasked and world.time_s < self._heat_changed_s + 0.1
 
     def _fail(self, what):
         if not self.faults:

@@ -65,3 +65,16 @@ def test_once_everything_is_put_right_it_plays_again(seed):
         assert len(day.show.said("move")) > claimed, day.show.phase
     finally:
         day.teardown()
+
+
+def test_the_sag_of_a_hot_hobby_servo_is_not_laid_to_the_program():
+    day = random_day(["pca9685"])()
+    try:
+        day.open_up(resumes=False, arm="pca9685", head_start_s=1)
+        day.use_the_door(then_s=2.5)
+        held_mm = day.show.tool_mm
+        day.strike(fault="overheat", then_s=0.3)
+        assert held_mm[2] - day.show.tool_mm[2] > 0.5
+        assert not day.judge.faults
+    finally:
+        day.teardown()

@@ -32,6 +32,8 @@ _ON_PEG_SLOWDOWN = {Pace.GENTLE: 1.0, Pace.FAST: 1.3}
 _LINING_UP_OVERLAP = 1
 _CORNER_GRIP_MM = 1.0
 _SHARE_LEFT_BELOW = 0.3
+_MAT_HIGHER_SHARE, _MAT_HIGHER_MM = 0.15, 1.3
+"""On a mat no peg can twist a disk out of the pads, so the fingers keep further from the table."""
 _PROBE_DEPTH_MM = 4.5
 _PROBE_SLOWDOWN = 1.5
 _EASED_OFF_MM = 1.0
@@ -210,7 +212,9 @@ class JointPlanner:
         )  # Its tip rides high.
         tilted_mm = _CORNER_GRIP_MM * math.cos(math.radians(layout.pitch_deg))  # A corner holds.
         thin_mm = GRIP_HEIGHT_MM - _SHARE_LEFT_BELOW * puzzle.disk_thickness_mm
-        return layout.grip_height_mm(level) - max(wide_mm, tilted_mm + max(thin_mm, 0), 0)
+        deeper_mm = max(wide_mm, tilted_mm + max(thin_mm, 0), 0)
+        higher_mm = min(_MAT_HIGHER_SHARE * puzzle.disk_thickness_mm, _MAT_HIGHER_MM) * puzzle.mat
+        return layout.grip_height_mm(level) - deeper_mm + higher_mm
 
     def _over_target_deg(self, move: Move) -> Vector:
         return self.layout.model.inverse(

@@ -23,6 +23,8 @@ class Twists:
 
     @classmethod
     def for_layout(cls, layout: Layout) -> "Twists":
+        if layout.puzzle.mat:  # The camera centres the disks, and a turn costs room over the table.
+            return cls(0.0)
         possible = abs(layout.pitch_deg - 90) <= _UPRIGHT_WITHIN_DEG and all(
             reaches(replace(layout, roll_deg=layout.roll_deg + twist_deg))
             for twist_deg in (-_TWIST_DEG, _TWIST_DEG)

@@ -70,7 +70,7 @@ def mat_files() -> list[KitFile]:
 def mat_sheet(paper: str) -> bytes:
     """Draws the mat as the audience sees it, with the arm beyond the top of the page."""
     size_pt = pagesizes.landscape(PAPERS[paper])
-    canvas = _document("hanoi-arm paper mat", size_pt)
+    canvas = _document(file := io.BytesIO(), "hanoi-arm paper mat", size_pt)
     canvas.translate(size_pt[0] / 2, size_pt[1] / 2)
     canvas.scale(mm, mm)
     for marker in mat.MARKERS:
@@ -92,12 +92,13 @@ def mat_sheet(paper: str) -> bytes:
     canvas.setStrokeGray(_MAT_TEXT_GREY)
     _draw_ruler(canvas, -side_mm + 3, 6.5 - top_mm, 0, _MAT_RULER_MM)
     _draw_ruler(canvas, 6.5 - side_mm, 35, -90, _MAT_RULER_MM)
-    return bytes(canvas.getpdfdata())
+    canvas.save()
+    return file.getvalue()
 
 
 def marker_sheets(paper: str, pegs: int | None) -> bytes:
     """Draws the cards and the ChArUco board. `pegs` is None where no printed board takes markers."""
-    canvas = _document("hanoi-arm markers", PAPERS[paper])
+    canvas = _document(file := io.BytesIO(), "hanoi-arm markers", PAPERS[paper])
     _begin_page(canvas, paper, "Markers", "Cut on the dotted lines, and glue each card down flat.")
     for index, card in enumerate([*(board_cards(pegs) if pegs else ()), hand_card()]):
         row, column = divmod(index, 2)
@@ -109,11 +110,12 @@ def marker_sheets(paper: str, pegs: int | None) -> bytes:
     advice = "Glue it to something flat. Then: hanoi calibrate lens PICTURES --charuco"
     _begin_page(canvas, paper, "ChArUco board for the lens", advice)
     _draw_charuco(canvas)
-    return bytes(canvas.getpdfdata())
+    canvas.save()
+    return file.getvalue()
 
 
-def _document(title: str, size_pt: tuple[float, float]) -> Canvas:
-    canvas = Canvas(io.BytesIO(), pagesize=size_pt, invariant=True)
+def _document(file: io.BytesIO, title: str, size_pt: tuple[float, float]) -> Canvas:
+    canvas = Canvas(file, pagesize=size_pt, invariant=True)
     canvas.setTitle(title)
     canvas.setViewerPreference("PrintScaling", "None")
     return canvas

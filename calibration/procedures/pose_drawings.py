@@ -2,8 +2,9 @@
 
 from itertools import accumulate
 
+from calibration.geometry import toward
 from calibration.procedures.questions import Chore, Guide, Job, Question
-from calibration.procedures.svg import ARM, DISK, INK, MARK, WOOD, Canvas, svg, toward
+from calibration.procedures.svg import ARM, DISK, INK, MARK, WOOD, Canvas, svg
 from calibration.rig.schema import PEG_NAMES
 from calibration.so101.kinematics import ELBOW, JAW, LIFT, PAN, ROLL, WRIST
 

@@ -169,7 +169,8 @@ def _guide_to_rest(
     for _ in range(TRIES):
         text = Message(
             "Lift it clear, and fold the arm up beside the board, out of the camera's way. Lower "
-            "the arm until it rests by its own weight. There the jaw will open."
+            "the arm until it rests by its own weight, with the gripper a finger's width above "
+            "the table. There the jaw will open."
         )
         rest_deg = yield from _pose(Guide(text, None), first=True)
         layout = Layout(

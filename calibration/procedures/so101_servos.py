@@ -40,7 +40,7 @@ FOLD_ASIDE = Chore(
     Job.FOLD,
     Message(
         "Fold the arm up to one side, clear of the board. Lower it until it rests by its own "
-        "weight, and then let go."
+        "weight, with the gripper a finger's width above the table, and then let go."
     ),
 )
 NO_SERVO_ANSWERS = Message(

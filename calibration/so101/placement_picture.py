@@ -106,7 +106,8 @@ def _from_above(view: _View, placement: Placement, camera_x_mm: float) -> None:
     surface, fixing = (_PAPER, "tape") if puzzle.mat else (_BOARD, "clamp")
     view.box(*corners, surface)
     for marker in mat.MARKERS if puzzle.mat else ():
-        view.box(marker.corners_mm[0, :2], marker.corners_mm[2, :2], _INK)
+        corner, opposite = marker.corners_mm[::2, :2].tolist()
+        view.box(corner, opposite, _INK)
     view.box(*_BASE_MM, _ARM)
     view.write("arm", (0, 0))
     for x_mm in (PAN_AXIS_X_MM, pegs_x_mm, camera_x_mm):

@@ -212,7 +212,7 @@ class Wizard:
         context.say(
             counted(
                 "The camera has learned the disk.",
-                "The camera has learned all {count} disks.",
+                "The camera has learned {count} disks.",
                 board.disks,
             )
         )

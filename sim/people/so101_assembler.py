@@ -10,6 +10,7 @@ import numpy as np
 
 from sim.bodies.so101_arm import FOLDED_DEG
 from sim.bodies.so101_links import HAND
+from sim.contacts.strikes import lowest_of_hand_mm
 from sim.devices import sts3215
 from sim.transforms import Array
 from sim.world import SO101, World
@@ -35,7 +36,8 @@ _PAUSE_S = 0.15
 _PLUGGING_S = 1.0
 _WOBBLE_DEG = 4.0
 _EYE_ERROR_DEG = 1.5
-_ELBOW, _ROLL = 2, 4
+_OFF_THE_TABLE_MM = 15.0
+_ELBOW, _WRIST, _ROLL = 2, 3, 4
 
 
 def as_from_factory(world: World) -> None:
@@ -53,9 +55,11 @@ def as_from_factory(world: World) -> None:
 
 
 def resting_deg(world: World, rng: np.random.Generator) -> Array:
-    """Gives a folded pose, with the forearm lowered until the elbow's stop takes its weight."""
-    pose_deg = FOLDED_DEG + rng.uniform(-3, 3, 6)
+    """Gives a folded pose, with the elbow on its stop and the gripper tilted clear of the table."""
+    pose_deg: Array = FOLDED_DEG + rng.uniform(-3, 3, 6)
     pose_deg[_ELBOW] = world.arm.joints[_ELBOW].stops_deg[1]
+    while lowest_of_hand_mm(world.arm.body.frames(pose_deg)) < _OFF_THE_TABLE_MM:
+        pose_deg[_WRIST] -= 1
     return pose_deg
 
 

@@ -6,6 +6,7 @@ from unittest.mock import patch
 import numpy as np
 
 from controller.arms.so101.driver import So101
+from sim.devices.sts3215 import TICKS_PER_DEGREE
 
 MOST_UNASKED_DEG = 3.0
 _SPELL_S = 1.0
@@ -38,10 +39,14 @@ class Straying:
         )
 
         def energized(driver):
-            before_deg = arm.angles_deg
-            readings_deg = energize(driver)
-            self._true_less_read_deg = before_deg - readings_deg
-            return readings_deg
+            goals_deg = energize(driver)
+            # A jaw that squeezes lies far from both its goal and its shaft, so neither will do here.
+            encoders_deg = [
+                joint.angle_deg + joint.servo.pushed_ticks / TICKS_PER_DEGREE
+                for joint in arm.joints
+            ]
+            self._true_less_read_deg = encoders_deg - driver.read().joints_deg
+            return goals_deg
 
         def commanded(driver, joints_deg):
             self._goals_deg.append(goal_deg := joints_deg + self._true_less_read_deg)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -11,14 +12,20 @@ from controller.motion.pace import Pace
 from controller.motion.steps import Action
 from controller.motion.tabletop import Hindrance
 from controller.puzzle import Move
+from controller.show.commands import OperatorButton
 from controller.show.retrieval import Retrieval
+from controller.show.status import Phase
 from controller.station.arm_families import connect_mover
 from controller.vision.board import Board
 from controller.vision.reading import Reading, Reason
 from sim.contacts import landing
+from sim.scene import Block
 from sim.transforms import placed
+from tests.controller.vision.intrusions import Film
+from tests.controller.vision.scenes import Stage
 from tests.support.arms import arm_scenario, rig_for
 from tests.support.games import Game, scenario
+from tests.support.scripted_exhibit import Visit
 
 NEARLY_DONE = ((1,), (), (3, 2))
 BEFORE_B = (255, 30)
@@ -130,6 +137,55 @@ def test_jaws_that_have_jammed_on_a_wider_disk_let_go_of_it(taught_rig):
     assert game.world.truth_log.stacks() == plan.start
     assert [event["cause"] for event in game.happened("contact")] == ["jam"]
     assert game.happened("collision") == []
+
+
+def test_the_operator_can_give_up_a_disk_that_lies_in_view_and_is_not_asked_again(taught_rig):
+    def script(visit):
+        yield from visit.until_in(Phase.NEEDS_HELP, "off-peg")
+        yield from visit.press(OperatorButton.DO_WITHOUT, then="solved")
+        assert visit.stacks == ((), (), (3, 2))
+        assert (len(visit.said("help")), visit.said("retrieve")) == (1, [])
+
+    visit = Visit(scenario(seed=1, start=((2, 1), (), (3,))), taught_rig)
+    lay(visit, 1, 60, 130)
+    visit.run(script)
+
+
+def test_it_does_not_reach_for_a_disk_beside_something_unknown(game):
+    game.world.visitor = (Block(placed((250, 62, 14)), (25, 25, 20), (30, 30, 34)),)
+    lay(game, 1, *BEFORE_B).play()
+    assert [event["why"] for event in game.said("help")] == [Hindrance.OBSTRUCTED]
+    assert game.said("retrieve") == []
+
+
+def test_a_dropped_disk_is_fetched_although_the_reader_refuses_the_board(game, mocker):
+    read = Board.read
+
+    def refuse(board, frame):
+        if game.happened("dropped") and not game.said("retrieve"):
+            return Reading(Reason.OBSTRUCTED, "Something is in the way.")
+        return read(board, frame)
+
+    def drop_it():
+        while game.world.peg_at_work() is not None or game.world.contacts.held is None:
+            yield
+        lay(game, 1, *BEFORE_B)
+
+    mocker.patch.object(Board, "read", refuse)
+    game.world.begin(drop_it())
+    assert_solved_alone(game.play(), "dropped")
+
+
+def test_a_disk_at_the_edge_of_the_picture_is_not_a_new_hand_each_time_the_arm_starts():
+    film = Film(Stage.reference(3, disks=3))
+    film.frame(is_holding=False)
+    fallen = cv2.ellipse(film.image.copy(), (12, 100), (13, 10), 0, 0, 360, (50, 60, 220), -1)
+    seen = []
+    for is_holding in [False, *[True] * 40, False, False]:
+        film.now_s += 0.1
+        seen.append(film.show(fallen, is_holding))
+    assert seen[0]
+    assert not any(seen[2:])
 
 
 def test_a_gantry_puts_back_a_disk_that_lies_flat():

@@ -73,6 +73,16 @@ def test_the_simple_worlds_disks_land_in_every_way_and_never_inside_anything(fen
     assert rolled_away == (not fence_mm)
 
 
+@pytest.mark.parametrize(("past_edge_mm", "tips"), [(-3, False), (5, True), (20, False)])
+def test_a_disk_whose_centre_is_past_the_boards_edge_tips_onto_the_table(past_edge_mm, tips):
+    board, disk = Bench("simple", KIT).board, Disk(1, 30, 10, placed((0, 0, 0)), None)
+    place_mm = board.slab.pose @ (board.slab.size_mm[0] / 2 + past_edge_mm, 0, 0, 1)
+    disk.pose = loose.resting(board, disk, place_mm, [])
+    assert (disk.tilt_rad > 0.1) == tips
+    lowest_mm = disk.centre_mm[2] - disk.half_height_mm
+    assert lowest_mm == pytest.approx(board.top_mm * (past_edge_mm < 0), abs=0.5)
+
+
 def test_a_jam_is_excused_only_for_as_long_as_opening_takes():
     excuses, strike = Excuses(), "disk 5 struck the side of peg A"
     excuses.jaws_jammed(10)

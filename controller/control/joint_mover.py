@@ -133,8 +133,9 @@ class JointMover:
         loop.come_to_rest()
 
     def begin(self, action: Action) -> None:
-        """Notes that a step is under way, after which the jaws may have a disk."""
-        self.action, self._may_hold, self._hovering = action, True, False
+        """Notes that a step is under way, and whether the jaws may have a disk during it."""
+        self.action, self._hovering = action, False
+        self._may_hold = action not in (Action.APPROACH, Action.WITHDRAW) or self.holds_disk
 
     def rise(self) -> None:
         """Lifts the gripper, and any disk in it, straight up above the tips."""

@@ -112,7 +112,7 @@ def test_the_stop_holds_an_arm_that_is_going_after_a_disk(game):
     assert_solved_alone(game, "dropped", "dropped")
 
 
-@pytest.mark.parametrize(("place_mm", "is_in_the_way"), [((150, -10), False), ((215, 25), True)])
+@pytest.mark.parametrize(("place_mm", "is_in_the_way"), [((268, 45), False), ((215, 25), True)])
 def test_playing_without_a_disk_that_lies_in_view(game, mocker, place_mm, is_in_the_way):
     fetch = mocker.spy(Retrieval, "fetch")
     game.world.arrange(((2,), (), (3,)))

@@ -28,7 +28,9 @@ def station(taught_rig):
     taught = taught_bump_detector(taught_rig, [peg.foot_mm for peg in layout.pegs])
     arm_frame = ArmFrame(layout.pegs, np.array([PAN_AXIS_X_MM, 0]))
     cameras = {
-        bool(seen): fit_camera(arm_frame, layout.puzzle, taught.pegs_px, seen, (640, 480), board.model)
+        bool(seen): fit_camera(
+            arm_frame, layout.puzzle, taught.pegs_px, seen, (640, 480), board.model
+        )
         for seen in (taught.markers_px, {})
     }
     return board, taught.picture, cameras
@@ -62,7 +64,13 @@ def look(taught_rig, station):
 
 @pytest.mark.parametrize(
     ("centre_mm", "tilt_deg"),
-    [((250, -30, 9), 0), ((180, 5, 9), 0), ((125, 60, 5), 0), ((245, 40, 19), 90), ((152, -35, 9), 0)],
+    [
+        ((250, -30, 9), 0),
+        ((180, 5, 9), 0),
+        ((125, 60, 5), 0),
+        ((245, 40, 19), 90),
+        ((152, -35, 9), 0),
+    ],
     ids=["on a marker", "behind a peg", "on the table", "on edge", "overhanging"],
 )
 def test_a_disk_is_found_where_it_lies(look, centre_mm, tilt_deg):
@@ -85,7 +93,9 @@ def test_a_disk_that_is_not_in_the_picture_is_not_found(look):
 @pytest.mark.parametrize(
     ("stacks", "is_shown"), [(STACKS, True), (((3,), (), (2,)), False), (((), (), (3, 2)), False)]
 )
-def test_stacks_behind_a_fallen_disk_are_confirmed_only_if_true(taught_rig, station, stacks, is_shown):
+def test_stacks_behind_a_fallen_disk_are_confirmed_only_if_true(
+    taught_rig, station, stacks, is_shown
+):
     board, _, cameras = station
     _, frame = photographed(taught_rig, placed((236, -72, 19), 0, math.pi / 2), stacks)
     colours = board.disk_colours(frame)

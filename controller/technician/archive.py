@@ -28,7 +28,7 @@ from controller.catalogues import LARGEST_CATALOGUE_BYTES, parse_catalogue
 from controller.control.latch import Latch
 from controller.errors import InputError
 from controller.journal import schema
-from controller.technician.alerts import ALERTS_FILE, LARGEST_ALERTS_BYTES, parse_addresses
+from controller.technician.alerts.delivery import ALERTS_FILE, LARGEST_ALERTS_BYTES, parse_addresses
 from controller.technician.branding import LARGEST_LOGO_BYTES, LOGO_FILE, logo_png
 from controller.technician.settings import LARGEST_SETTINGS_BYTES, SETTINGS_FILE, Settings
 from controller.translation import ADDED_FOLDER, language_files, language_of

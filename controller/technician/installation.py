@@ -17,8 +17,8 @@ from calibration.files import write_atomically
 from calibration.messages import Message, sentences
 from controller.errors import InputError
 from controller.show.commands import disk_trouble
-from controller.technician import alerts
-from controller.technician.alerts import ALERTS_FILE, Address
+from controller.technician.alerts import delivery
+from controller.technician.alerts.delivery import ALERTS_FILE, Address
 from controller.technician.branding import LARGEST_LOGO_BYTES, LOGO_FILE, logo_png, readable
 from controller.technician.language_files import add_language, remove_language
 from controller.technician.scores import SCORES_FILE, Scoreboard
@@ -82,7 +82,7 @@ class Installation:
             if self._has_changed(LOGO_FILE):
                 self.logo = self._read(LOGO_FILE, logo_png)
             if self._has_changed(ALERTS_FILE):
-                self.addresses = self._read(ALERTS_FILE, alerts.parse_addresses) or ()
+                self.addresses = self._read(ALERTS_FILE, delivery.parse_addresses) or ()
             if self._has_changed(ADDED_FOLDER):
                 self.languages = use_added_languages(self.folder)
             self._look = {
@@ -121,20 +121,20 @@ class Installation:
 
     def add_address(self, url: str) -> None:
         """Checks an Apprise URL, and adds it to those that alerts go to."""
-        added = alerts.new_address(url)
+        added = delivery.new_address(url)
         with self._changing():
             others = [address for address in self.addresses if address.url != added.url]
-            if len(others) >= alerts.MOST_ADDRESSES:
-                most = alerts.MOST_ADDRESSES
+            if len(others) >= delivery.MOST_ADDRESSES:
+                most = delivery.MOST_ADDRESSES
                 raise InputError(
                     Message("There may be {most} addresses at most. Remove one.", most=most)
                 )
-            self._write(ALERTS_FILE, alerts.addresses_as_bytes([*others, added]), _PRIVATE)
+            self._write(ALERTS_FILE, delivery.addresses_as_bytes([*others, added]), _PRIVATE)
 
     def remove_address(self, key: str) -> None:
         with self._changing():
             others = [address for address in self.addresses if address.key != key]
-            self._write(ALERTS_FILE, alerts.addresses_as_bytes(others), _PRIVATE)
+            self._write(ALERTS_FILE, delivery.addresses_as_bytes(others), _PRIVATE)
 
     def open_for(self, hours: float) -> None:
         """Opens the exhibit from now, whatever its opening hours. With 0, it keeps them again."""

@@ -16,7 +16,7 @@ from calibration.rig.file import RigFile, earlier_folder
 from calibration.rig.store import draft_path
 from controller.errors import InputError
 from controller.station.stop_listeners import has_listener
-from controller.technician.alerts import ALERTS_FILE
+from controller.technician.alerts.delivery import ALERTS_FILE
 from controller.technician.archive import DRAFT, EARLIER, JOURNAL, PICTURES, PIN, RIG, Places
 from controller.technician.branding import LOGO_FILE
 from controller.technician.settings import SETTINGS_FILE

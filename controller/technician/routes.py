@@ -9,7 +9,8 @@ from fastapi.concurrency import run_in_threadpool
 from calibration.messages import Message
 from controller.catalogues import LARGEST_CATALOGUE_BYTES
 from controller.errors import InputError
-from controller.technician import alerts, backup_routes, language_files
+from controller.technician import backup_routes, language_files
+from controller.technician.alerts import delivery
 from controller.technician.branding import LARGEST_LOGO_BYTES
 from controller.technician.installation import LONGEST_OPENING_HOURS
 from controller.technician.services import Services
@@ -121,7 +122,7 @@ def _overview(services: Services) -> dict[str, Any]:
         "open_until": open_until and f"{open_until:%H:%M}",
         "languages": [_language(file) for file in installation.languages],
         "languages_folder": _printable(installation.folder / ADDED_FOLDER),
-        "alerts_need": None if alerts.can_send() else in_every_language(alerts.NEEDS_EXTRA),
+        "alerts_need": None if delivery.can_send() else in_every_language(delivery.NEEDS_EXTRA),
         "addresses": [
             _address(address, services.alert_sender) for address in installation.addresses
         ],
@@ -141,7 +142,7 @@ def _language(file: AddedFile) -> dict[str, Any]:
     }
 
 
-def _address(address: alerts.Address, alert_sender: alerts.AlertSender) -> dict[str, Any]:
+def _address(address: delivery.Address, alert_sender: delivery.AlertSender) -> dict[str, Any]:
     outcome = alert_sender.outcomes.get(address.key)
     return {
         "key": address.key,

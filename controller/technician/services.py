@@ -11,11 +11,11 @@ from calibration.messages import Message
 from controller.errors import InputError
 from controller.show.status import Status
 from controller.show.trouble import trouble_of
-from controller.technician.alerts import AlertSender
+from controller.technician.alerts.delivery import AlertSender
+from controller.technician.alerts.outages import Alert, OutageWatch
 from controller.technician.archive import JOURNAL, Places
 from controller.technician.control_thread_jobs import ControlThreadJobs
 from controller.technician.installation import Installation
-from controller.technician.outages import Alert, OutageWatch
 from controller.technician.repeating import repeating
 from controller.technician.restoring import Restored, restore, show_lock
 from controller.technician.unpacking import Unpacked

@@ -9,9 +9,10 @@ from controller.errors import InputError
 from controller.exhibition.sources import RealSource
 from controller.motion.pace import Pace
 from controller.show.status import Phase, Status
-from controller.technician import alerts, outages, services
-from controller.technician.alerts import Address, AlertSender
-from controller.technician.outages import Alert
+from controller.technician import services
+from controller.technician.alerts import delivery, outages
+from controller.technician.alerts.delivery import Address, AlertSender
+from controller.technician.alerts.outages import Alert
 from controller.technician.services import Services
 from controller.web.live.snapshot import snapshot_of
 from tests.controller.technician.samples import SECRET, webhook
@@ -72,7 +73,7 @@ def test_nobody_is_called_to_an_exhibit_that_is_waiting_or_closed(day):
 
 
 def test_a_failed_alert_is_tried_again_and_one_that_hangs_holds_up_no_other(monkeypatch):
-    monkeypatch.setattr(alerts, "RETRIES_AFTER_S", [0])
+    monkeypatch.setattr(delivery, "RETRIES_AFTER_S", [0])
     alert_sender = AlertSender(lambda: addresses)
     with webhook(None) as (silent, _), webhook(500) as (flaky, arrived):
         addresses = [
@@ -87,8 +88,8 @@ def test_a_failed_alert_is_tried_again_and_one_that_hangs_holds_up_no_other(monk
 
 def test_a_sender_that_never_ends_is_killed(monkeypatch, tmp_path):
     (stuck := tmp_path / "stuck.py").write_text("import time; time.sleep(600)")
-    monkeypatch.setattr(alerts, "_PROGRAM", stuck)
-    monkeypatch.setattr(alerts, "LONGEST_SEND_S", 0.2)
+    monkeypatch.setattr(delivery, "_PROGRAM", stuck)
+    monkeypatch.setattr(delivery, "LONGEST_SEND_S", 0.2)
     address = Address(key="a", service="", added="2026-03-02", url="")
     assert not AlertSender(list).try_once(Alert("Title", "Text", True), address)
 

@@ -21,7 +21,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from calibration.messages import Message
 from controller.errors import InputError
-from controller.technician.outages import Alert
+from controller.technician.alerts.outages import Alert
 
 ALERTS_FILE = "alerts.json"
 MOST_ADDRESSES = 8

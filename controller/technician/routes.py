@@ -9,8 +9,9 @@ from fastapi.concurrency import run_in_threadpool
 from calibration.messages import Message
 from controller.catalogues import LARGEST_CATALOGUE_BYTES
 from controller.errors import InputError
-from controller.technician import backup_routes, language_files
+from controller.technician import language_files
 from controller.technician.alerts import delivery
+from controller.technician.backup import backup_routes
 from controller.technician.branding import LARGEST_LOGO_BYTES
 from controller.technician.installation import LONGEST_OPENING_HOURS
 from controller.technician.services import Services

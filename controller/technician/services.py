@@ -13,12 +13,12 @@ from controller.show.status import Status
 from controller.show.trouble import trouble_of
 from controller.technician.alerts.delivery import AlertSender
 from controller.technician.alerts.outages import Alert, OutageWatch
-from controller.technician.archive import JOURNAL, Places
+from controller.technician.backup.archive import JOURNAL, Places
+from controller.technician.backup.restoring import Restored, restore, show_lock
+from controller.technician.backup.unpacking import Unpacked
 from controller.technician.control_thread_jobs import ControlThreadJobs
 from controller.technician.installation import Installation
 from controller.technician.repeating import repeating
-from controller.technician.restoring import Restored, restore, show_lock
-from controller.technician.unpacking import Unpacked
 from controller.translation import template_in, translated
 
 _PERIOD_S = 1.0

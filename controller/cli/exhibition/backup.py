@@ -13,7 +13,7 @@ from controller.cli.station_options import RigOption
 from controller.errors import InputError
 
 if TYPE_CHECKING:
-    from controller.technician.archive import Places
+    from controller.technician.backup.archive import Places
 
 _Rehearsal = Annotated[
     bool,
@@ -29,8 +29,8 @@ def backup(
     rehearsal: _Rehearsal = False,
 ) -> None:
     """Save the station's rig, page settings, languages, alerts, PIN and journal in one zip file."""
-    from controller.technician.archive import MANIFEST, write_backup
-    from controller.technician.restoring import parts_of
+    from controller.technician.backup.archive import MANIFEST, write_backup
+    from controller.technician.backup.restoring import parts_of
 
     places = _places(rig, rehearsal)
     if rig and not rig.exists():
@@ -56,8 +56,8 @@ def restore(
     rehearsal: _Rehearsal = False,
 ) -> None:
     """Put a backup in place of the station's files. The files that it replaces are kept."""
-    from controller.technician import restoring
-    from controller.technician.unpacking import unpack
+    from controller.technician.backup import restoring
+    from controller.technician.backup.unpacking import unpack
 
     places = _places(rig, rehearsal)
     unpacked = unpack(file, places.folder)
@@ -77,7 +77,7 @@ def restore(
 
 
 def _places(rig: Path | None, rehearsal: bool) -> "Places":
-    from controller.technician.archive import JOURNAL, Places
+    from controller.technician.backup.archive import JOURNAL, Places
 
     if rehearsal and rig:
         raise InputError("A rehearsal has no rig file. Leave out --rig or --rehearsal.")

@@ -12,7 +12,7 @@ from calibration.rig_history import earlier_rigs
 from controller.exhibition.sources import RealSource
 from controller.show.status import Phase
 from controller.station.stop_listeners import listening
-from controller.technician import unpacking
+from controller.technician.backup import unpacking
 from controller.technician.installation import Installation
 from controller.web.access.pin import PinFile
 from tests.controller.technician.samples import logo, po

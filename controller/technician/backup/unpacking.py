@@ -20,7 +20,7 @@ from calibration.errors import RigError
 from calibration.messages import Message, sentences
 from calibration.rig.file import RigFile
 from controller.errors import InputError
-from controller.technician.archive import (
+from controller.technician.backup.archive import (
     DRAFT,
     FORMAT_VERSION,
     LARGEST_BACKUP_BYTES,

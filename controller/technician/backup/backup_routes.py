@@ -17,10 +17,10 @@ from starlette.background import BackgroundTask
 from calibration.messages import Message
 from controller.errors import InputError
 from controller.show.commands import disk_trouble
-from controller.technician.archive import write_backup
-from controller.technician.restoring import destinations, parts_of
+from controller.technician.backup.archive import write_backup
+from controller.technician.backup.restoring import destinations, parts_of
+from controller.technician.backup.unpacking import Unpacked, unpack
 from controller.technician.services import Services
-from controller.technician.unpacking import Unpacked, unpack
 from controller.translation import in_every_language
 from controller.web.access.guards import UPLOADS
 

@@ -17,10 +17,10 @@ from calibration.rig.store import draft_path
 from controller.errors import InputError
 from controller.station.stop_listeners import has_listener
 from controller.technician.alerts.delivery import ALERTS_FILE
-from controller.technician.archive import DRAFT, EARLIER, JOURNAL, PICTURES, PIN, RIG, Places
+from controller.technician.backup.archive import DRAFT, EARLIER, JOURNAL, PICTURES, PIN, RIG, Places
+from controller.technician.backup.unpacking import Unpacked
 from controller.technician.branding import LOGO_FILE
 from controller.technician.settings import SETTINGS_FILE
-from controller.technician.unpacking import Unpacked
 from controller.translation import ADDED_FOLDER, language_files
 
 REPLACED_FOLDER = "replaced"

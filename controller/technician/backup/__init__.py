@@ -1,0 +1,1 @@
+"""Writes a station's files to a backup, checks one, and restores it."""

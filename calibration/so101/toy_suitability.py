@@ -123,16 +123,11 @@ def assess(puzzle: Puzzle, spacing_mm: float | None) -> Assessment:
     findings.append(_judge_disks(puzzle, len(narrow), usable, kept_mm))
     if not kept_mm:
         return Assessment(findings, None)
-    if puzzle.mat and min(np.diff(kept_mm), default=math.inf) < _LEAST_STEP_MM:
-        text = Message(
-            "The jaws tell disks apart by their widths, which should differ by {mm:g} mm or more. "
-            "Leave out one of any two that are nearer than that.",
-            mm=_LEAST_STEP_MM,
-        )
-        findings.append(ToyFinding(Outlook.MARGINAL, text))
     kept = _with_disks(placement.layout.puzzle, kept_mm)
     placement = replace(placement, layout=replace(placement.layout, puzzle=kept))
-    return Assessment([*findings, _describe(placement)], placement)
+    return Assessment(
+        [*findings, *_doubts_on_mat(placement.layout), _describe(placement)], placement
+    )
 
 
 def judge_clearance(puzzle: Puzzle) -> ToyFinding:
@@ -262,6 +257,20 @@ def _judge_disks(puzzle: Puzzle, narrow: int, usable: int, kept_mm: list[float])
     )
     outlook = Outlook.YES if len(kept_mm) >= _FEWEST_DISKS else Outlook.MARGINAL
     return ToyFinding(outlook, sentences(use, *reasons))
+
+
+def _doubts_on_mat(layout: Layout) -> Iterator[ToyFinding]:
+    puzzle = layout.puzzle
+    if puzzle.mat and min(np.diff(puzzle.disk_diameters_mm), default=math.inf) < _LEAST_STEP_MM:
+        text = Message(
+            "The jaws tell disks apart by their widths, which should differ by {mm:g} mm or more. "
+            "Leave out one of any two that are nearer than that.",
+            mm=_LEAST_STEP_MM,
+        )
+        yield ToyFinding(Outlook.MARGINAL, text)
+    if puzzle.mat and layout.pitch_deg < _STEEP_DEG:
+        text = Message("The tower is too tall for the arm to grip from above. Use fewer disks.")
+        yield ToyFinding(Outlook.MARGINAL, text)
 
 
 def _describe(placement: Placement) -> ToyFinding:

@@ -27,8 +27,9 @@ def test_a_toy_with_tight_holes_is_sent_to_the_mat_where_it_works():
         ("--diameters 30,40,50 --thickness 3", "no", 0),
         ("--diameters 30,40,50,60 --thickness 9", "yes", 3),
         ("--diameters 30,32,50 --thickness 9", "marginal", 3),
+        ("--diameters 20,25,30,35,40,45,50,55 --thickness 15", "marginal", 8),
     ],
-    ids=["a guess", "too thin", "one too wide", "two too alike"],
+    ids=["a guess", "too thin", "one too wide", "two too alike", "too tall"],
 )
 def test_the_mat_still_needs_disks_that_the_jaws_can_take(sizes, verdict, disks):
     found = judged(f"--board mat {sizes}")

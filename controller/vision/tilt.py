@@ -19,7 +19,9 @@ from controller.vision.geometry import (
 from controller.vision.measuring import Measured
 
 _AXES = np.array([(np.cos(a), np.sin(a), 0) for a in np.arange(12) * np.pi / 6])
-_TURNS = Rotation.from_rotvec(np.vstack([[0, 0, 0], 15 * _AXES, 28 * _AXES]), degrees=True).as_matrix()
+_TURNS = Rotation.from_rotvec(
+    np.vstack([[0, 0, 0], 15 * _AXES, 28 * _AXES]), degrees=True
+).as_matrix()
 """The first leaves a disk flat."""
 _CLOSE_PX = 0.7
 _PLAIN_GROWTH = 0.08

@@ -1,6 +1,7 @@
 """How well and how fast the board is read: right, refused and wrong for each set.
 
-    python -m tests.benchmarks.vision [photos] [film] [renders] [path-traced] [reference] [speed]
+    python -m tests.benchmarks.vision [photos] [film] [renders] [mat] [lodged] [path-traced]
+        [reference] [speed]
 
 The photographs and the film are real and model-labelled, and are skipped where absent. All else is
 simulated.
@@ -23,12 +24,15 @@ from sim.optics.view import reference_view
 from tests.benchmarks import vision_path_traced
 from tests.benchmarks.vision_baseline import ColourRanges
 from tests.conftest import SHARED
+from tests.controller.vision.mat_scenes import MatStage
 from tests.controller.vision.photos import film_frames, frames_of, spoiled, taught_by
-from tests.controller.vision.scenes import FAULTS, Stage, hsv, kit
+from tests.controller.vision.scenes import FAULTS, Stage, hsv, kit, random_view
 
-HELD_OUT_SEED = 30_000
+HELD_OUT_SEED = 40_000
 """Seeds from here up were not looked at while the reader was being written."""
 SHOTS_PER_SET = 50
+SHOTS_PER_MAT = 18
+MAT_FAULTS = ("illegal", "dropped", "gone", "lodged", "held", "hand")
 SPOILED_COPIES = 2
 OAK = (176, 124, 72)
 
@@ -68,6 +72,8 @@ def photos():
             kind = "clear" if frame.state else "no position"
             result = outcome(board.read(frame.image).state, frame.state)
             rows[f"{name}, {kind}"][result] += 1
+        if "pegless" in name:
+            rows[f"{name}, clear, taught place A too"] = taught_further(first, others)
         for frame in [first, *others] * SPOILED_COPIES:
             kind = "pegless" if "pegless" in name else "clear" if frame.state else "no position"
             result = outcome(board.read(spoiled(frame.image, rng)).state, frame.state)
@@ -78,6 +84,18 @@ def photos():
     print(f"({len(boards)} sets were taught)")
     for name in sorted(rows):
         row(name.removeprefix("~ "), rows[name])
+
+
+def taught_further(first, others):
+    """Figurines hide much of place A, so the board is also shown the whole tower there."""
+    [tower] = [frame for frame in others if frame.state == first.state[::-1]]
+    board = learn_board([(each.image, each.state) for each in (first, tower)], first.pegs_px)
+    return Counter(
+        result
+        for frame in others
+        for result in [outcome(board.read(frame.image).state, frame.state)]
+        if frame is not tower and (frame.state or result == "wrong")
+    )
 
 
 def film():
@@ -96,7 +114,10 @@ def taught(lessons, tally):
     for lesson, failure in zip(lessons, ("retaken", "unteachable"), strict=False):
         try:
             return teach_board(*lesson)
-        except InputError:
+        except InputError as error:
+            if "straight down" in str(error):
+                tally["overhead"] += 1
+                return None
             tally[failure] += 1
     return None
 
@@ -128,7 +149,10 @@ def renders(first_seed, sets):
     rows, reasons, tally = defaultdict(Counter), defaultdict(Counter), Counter()
     for seed in range(first_seed, first_seed + sets):
         stage = Stage.drawn(seed)
+        overhead = tally["overhead"]
         board = taught(lessons_of(stage), tally)
+        if tally["overhead"] > overhead:
+            continue
         plain = board and ColourRanges(board)
         group = f"  {stage.toy.kind}, {'above' if stage.elevation_deg > 55 else 'up to'} 55 degrees"
         for shot in stage.shots(SHOTS_PER_SET):
@@ -154,8 +178,58 @@ def renders(first_seed, sets):
         row(name, rows[name])
     print(f"Clean pictures read: {rows['clean']['right'] / rows['clean'].total():.1%}")
     print(f"Sets taught again: {tally['retaken']}; in vain: {tally['unteachable']}, all refused")
+    print(f"Views that teaching turned down as overhead, and are left out: {tally['overhead']}")
     for fault in FAULTS:
         print(f"{fault:9}", ", ".join(f"{n} {why}" for why, n in reasons[fault].most_common()))
+
+
+def mat(first_seed, sets):
+    """Untidy stacks on the paper mat, and how well each stack's top disk is placed."""
+    rows, tally, misses = defaultdict(Counter), Counter(), []
+    for seed in range(first_seed, first_seed + sets):
+        stage = MatStage.drawn(seed)
+        board = taught(lessons_of(stage), tally)
+        for index in range(SHOTS_PER_MAT):
+            fault = MAT_FAULTS[index // 3 % len(MAT_FAULTS)] if index % 3 == 2 else None
+            shot = stage.faulty(fault) if fault else stage.clean()
+            reading = board and board.read(shot.image)
+            result = shot.outcome(reading and reading.state)
+            rows[fault or f"clean, {stage.toy.kind}"][result] += 1
+            if result == "wrong":
+                print(f"wrong: seed {seed}, picture {index}, {fault}", flush=True)
+            if result == "right" and not fault:
+                for disk in (stack[-1] for stack in shot.stacks if stack):
+                    (truth_mm, height_mm), place = stage.offsets_mm[disk], reading.places[disk]
+                    miss_mm = np.linalg.norm(place.offset_mm(height_mm) - truth_mm)
+                    misses.append((miss_mm, miss_mm / place.error_mm))
+    heading(f"The paper mat, simulated, seeds {first_seed} to {first_seed + sets - 1}")
+    for name in sorted(rows):
+        row(name, rows[name])
+    print(f"Sets taught again: {tally['retaken']}; in vain: {tally['unteachable']}, all refused")
+    for name, values in zip(("mm", "stated errors"), np.transpose(misses), strict=True):
+        median, most, worst = np.quantile(values, [0.5, 0.95, 1])
+        print(
+            f"{len(values)} top disks missed by {name}: {median:.2f}, 95% {most:.2f}, worst {worst:.2f}"
+        )
+
+
+def lodged(first_seed):
+    """The kit's smallest disk, seated on the other four or lodged on the tip just above them."""
+    heading("Lodged just above a tall stack, simulated")
+    for index, elevation_deg in enumerate((30, 40, 50, 60, 70, 75, 85)):
+        rng = np.random.default_rng(first_seed + index)
+        stage = Stage(rng, kit(5), random_view(rng, kit(5), elevation_deg), Room())
+        if not (board := taught(lessons_of(stage), Counter())):
+            print(f"{elevation_deg} degrees: teaching turned the view down")
+            continue
+        counts = Counter()
+        for peg in list(range(3)) * 3:
+            tower = tuple(stage.tower[0] if each == peg else () for each in range(3))
+            below = tuple(stack[:-1] for stack in tower)
+            rings = [*stage.rings(below), stage.lodged_on(peg, 1, below)]
+            counts[outcome(board.read(stage.picture(rings, stage.arm())).state, None)] += 1
+            counts[outcome(board.read(stage.clean(tower).image).state, tower)] += 1
+        row(f"{elevation_deg} degrees, half of them seated", counts)
 
 
 def reference(first_seed):
@@ -227,6 +301,8 @@ def main():
         "photos": photos,
         "film": film,
         "renders": lambda: renders(options.first_seed, options.sets or 100),
+        "mat": lambda: mat(options.first_seed, options.sets or 30),
+        "lodged": lambda: lodged(options.first_seed),
         "path-traced": lambda: path_traced(options.first_seed, options.sets or 20, options.cache),
         "reference": lambda: reference(options.first_seed),
         "speed": speed,

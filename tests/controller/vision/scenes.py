@@ -365,7 +365,9 @@ class Stage:
         return int(self.rng.choice([p for p, s in enumerate(stacks) if not s or s[-1] > disk]))
 
     def _lodged(self, disk, stacks):
-        peg = self._peg_for(disk, stacks)
+        return self.lodged_on(self._peg_for(disk, stacks), disk, stacks)
+
+    def lodged_on(self, peg, disk, stacks):
         tilt = self.rng.uniform(12, 35)
         lift = self.toy.diameters_mm[disk - 1] / 2 * np.sin(np.radians(tilt))
         lowest = self.toy.height_mm(stacks[peg]) + self.toy.height_mm([disk]) / 2 + lift

@@ -30,6 +30,8 @@ class Worker(Protocol):
 
 @dataclass(frozen=True)
 class Sight:
+    """One frame, and what was read in it."""
+
     frame: Image
     reading: Reading
     moved_mm: float = 0.0
@@ -46,7 +48,7 @@ def _doubted(reading: Reading) -> Reading:
 
 
 def next_frame(loop: ControlLoop, camera: Camera, latency_s: float, *, trimming: bool) -> Image:
-    """The first frame that shows things as they are from this moment on."""
+    """Wait for the first frame that shows things as they are from this moment on."""
     after_s = loop.clock.now_s() + latency_s
     while (frame := camera.frame_after(after_s)) is None:
         if loop.clock.now_s() > after_s + _LONGEST_BLINDNESS_S:
@@ -59,6 +61,8 @@ def next_frame(loop: ControlLoop, camera: Camera, latency_s: float, *, trimming:
 
 @dataclass
 class BoardReader:
+    """Takes frames and has them read, while the control loop goes on ticking."""
+
     loop: ControlLoop
     camera: Camera
     board: Board

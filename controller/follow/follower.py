@@ -35,10 +35,10 @@ class Frame:
 
 
 class Follower:
-    """Give it ten or more frames a second."""
+    """Turns frames into events. Give it ten or more frames a second."""
 
     def __init__(self, watch: HandWatch, board: Board | None, referee: Referee) -> None:
-        """With no `board`, only hands are reported."""
+        """Begin to follow. With no `board`, only hands are reported."""
         self.watch, self.board, self.referee = watch, board, referee
         self.sees_hand = False
         self.reading: Reading | None = None

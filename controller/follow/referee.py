@@ -26,7 +26,7 @@ class Referee:
     """Keeps the score of one game after another. It reports only what it is shown."""
 
     def __init__(self, goal: State | None = None, rules: Rules = Rules.CLASSIC) -> None:
-        """With no `goal`, a game is solved by the whole tower on any peg but the one it began on."""
+        """Begin with no game. With no `goal`, the whole tower on any other peg solves one."""
         self.rules = rules
         self.seen: State | None = None
         """What is on the pegs, in order or not."""

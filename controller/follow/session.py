@@ -30,7 +30,7 @@ class Lesson:
 
 
 class Session:
-    """Every method may be called from any thread."""
+    """Holds a live game for the page. Every method may be called from any thread."""
 
     def __init__(
         self,
@@ -38,7 +38,10 @@ class Session:
         listener: Callable[[Event], None],
         teach: Callable[[Lesson], Follower] | None,
     ) -> None:
-        """`teach` learns and saves a toy. It is None where the rig must not be changed."""
+        """Begin a session.
+
+        `teach` learns and saves a toy, and is None if the rig must not change.
+        """
         self._follower, self._listener, self._teach = follower, listener, teach
         self._lock, self._teaching = threading.RLock(), threading.Lock()
         self._frame: Frame | None = None

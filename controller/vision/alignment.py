@@ -34,6 +34,8 @@ _STIFFNESS = np.diag([0.5, 0.5, 1, 1, 6, 6])
 
 @dataclass(frozen=True)
 class Alignment:
+    """How a picture lines up with the taught one."""
+
     motion: Floats
     """3 x 3, from the taught picture's pixels to the new picture's."""
     found: float
@@ -112,7 +114,7 @@ class Survey:
         return best
 
     def is_partly_in(self, image: Image, motion: Floats) -> bool:
-        """Whether one end of the board is in place, so that the rest must be hidden."""
+        """Tell whether one end of the board is in place, so that the rest must be hidden."""
         edges = Edges(self.canvas.cut(image, motion))
         off, strength = edges.nearest(self._points, self._normals, 2.5)
         there = (strength > 0.35) & (np.abs(off) < 3)
@@ -125,7 +127,7 @@ class Survey:
         return False
 
     def is_elsewhere_in(self, image: Image) -> bool:
-        """Whether the board shows anywhere in the picture, however far from its place."""
+        """Tell whether the board shows anywhere in the picture, however far from its place."""
         scale = self.canvas.scale * self._size[1] / image.shape[0]
         whole = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         edges = Edges(np.asarray(whole, np.uint8))
@@ -139,7 +141,7 @@ class Survey:
         return found >= 0.8 * _ENOUGH
 
     def gains(self, image: Image, motion: Floats) -> Floats:
-        """Of blue, green and red, since teaching."""
+        """Return how much brighter blue, green and red are than when the board was taught."""
         both = np.concatenate([self._light, self._thumbnail.cut(image, motion)], axis=-1)
         both = both.reshape(-1, 6).T.take(self._light_samples, axis=1)
         usable = both.compress(((both > 12) & (both < 250)).all(axis=0), axis=1)
@@ -150,8 +152,10 @@ class Survey:
         return np.asarray(np.exp(medians[:3] + medians[3]))
 
     def _framings(self, image: Image) -> list[Floats]:
-        """Motions onto a picture of another size. A camera's other modes keep the middle, and
-        either the height or the width."""
+        """Return the likely motions onto a picture of another size.
+
+        A camera's other modes keep the middle, and either the height or the width.
+        """
         size, taught = np.array(image.shape[1::-1]), np.array(self._size)
         found = []
         for zoom in sorted(set((size / taught).round(3)), key=lambda zoom: abs(zoom - 1)):
@@ -227,7 +231,7 @@ def _windows(edges: Edges, reach: int) -> Image:
 
 
 def _landmarks(edges: Edges, scenery: Mask, ends: Floats) -> tuple[Floats, Floats, Floats]:
-    """The clearest piece of edge in each small cell: points, normals and weights."""
+    """Return the clearest piece of edge in each small cell, as points, normals and weights."""
     pegs = np.full(scenery.shape, 255, np.uint8)
     cv2.polylines(pegs, list(np.swapaxes(ends, 0, 1).astype(np.int32, order="C")), False, (0,))
     cv2.polylines(pegs, [ends[0].astype(np.int32)], False, (0,))

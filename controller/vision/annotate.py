@@ -19,10 +19,10 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 def annotate(image: Image, board: Board, reading: Reading) -> Image:
-    """A copy of the picture, of the same size, with the evidence and the verdict on it.
+    """Return a copy of the picture, of the same size, with the evidence and the verdict on it.
 
-    A disk's outline is green if believed, amber if faint and otherwise red, and has gaps where
-    no edge was found. A peg is red where something covers it.
+    A disk's outline is green if believed, amber if faint and otherwise red, and has gaps where no
+    edge was found. A peg is red where something covers it.
     """
     pen = _Pen(image.copy())
     inspection = board.inspect(image)

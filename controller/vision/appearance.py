@@ -65,7 +65,7 @@ class Swatch:
 
     @classmethod
     def of(cls, samples: Floats) -> Self:
-        """From 3 x N tones, a few of which may belong to something else."""
+        """Make a swatch from 3 x N tones, a few of which may belong to something else."""
         tint = np.median(samples[:2], axis=1)
         off = samples[:2] - tint[:, None]
         apart = np.hypot(*off)
@@ -82,7 +82,10 @@ class Swatch:
 
 
 def disk_swatches(samples: Sequence[Floats]) -> tuple[Swatch, ...]:
-    """In a tower, only disk 1 shows how much brighter a top is than a wall."""
+    """Return each disk's swatch, allowing that its top may be brighter than its wall.
+
+    In a tower, only disk 1 shows by how much.
+    """
     swatches = [Swatch.of(each) for each in samples]
     span = swatches[0].brightest - swatches[0].darkest
     return tuple(replace(s, brightest=max(s.brightest, s.darkest + span)) for s in swatches)
@@ -90,6 +93,8 @@ def disk_swatches(samples: Sequence[Floats]) -> tuple[Swatch, ...]:
 
 @dataclass(frozen=True)
 class Palette:
+    """The colours of the disks, the board and the pegs."""
+
     disks: tuple[Swatch, ...]
     board: Swatch
     peg: Swatch

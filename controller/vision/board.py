@@ -1,4 +1,4 @@
-"""A learned board, which reads pictures of itself.
+"""Reads what is on each peg from one picture, or refuses with a reason.
 
 **Finding.** A picture is first lined up with the taught one (`alignment`), and brought to its
 light. On each peg a search then finds the run of disks, in any order, whose outlines best follow
@@ -7,10 +7,11 @@ do. Each outline is drawn onto its edges and measured (`measuring`).
 
 **Believing.** A position is given only if every disk is found once and passes four tests. The disk
 *shows* most of the outline and colour that it showed in this rig's own pictures. It is *seated*: as
-low as its hole allows, no larger than it should be, and with its peg through it. It has *no rival*:
-no other disk, and no stack without it, fits the picture nearly as well (`disk_checks`). And it is *in the
-clear*: nothing on or against its stack is unexplained by the disks and the empty scene
-(`occlusion`). Anything less is a refusal, for which `verdict` finds the cause.
+low as its hole allows, no larger than it should be, with its peg through it, and not leaning on
+the peg's tip (`tilt`). It has *no rival*: no other disk, and no stack without it, fits the picture
+nearly as well (`disk_checks`). And it is *in the clear*: nothing on or against its stack is
+unexplained by the disks and the empty scene (`occlusion`). Anything less is a refusal, for which
+`verdict` finds the cause.
 
 **Before and after.** A move changes two pegs. A peg whose pixels are still those of the last
 verified picture, or of a taught one, holds what it held then, and is not searched (`memory`). The
@@ -18,6 +19,11 @@ pegs that did change get no benefit of the doubt, so a move is verified only by 
 
 **Learning.** The first picture gives a camera, sizes and colours (`teach`). Every later picture of
 a known position joins the same fit, and adds colours and the scenery that the disks hid (`model`).
+
+**The paper mat.** If the first picture shows the mat's markers, they give the camera and the three
+places (`mat`). Each place is then a peg of no thickness, round which disks are looked for more
+widely. A disk is seated if it is near its place and near the middle of the one below, and nothing
+holds it. The reading also says where each disk stands, in millimetres (`places`).
 """
 
 from collections.abc import Mapping, Sequence
@@ -76,7 +82,10 @@ class Inspection:
 
 
 class Board:
-    """Only `remember` and `teach` change it, so a refused picture never affects the next."""
+    """Reads pictures of one set from one view.
+
+    Only `remember` and `teach` change what it knows, so a refused picture never affects the next.
+    """
 
     def __init__(self, model: Model) -> None:
         self.disks = model.disks

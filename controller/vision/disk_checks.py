@@ -42,6 +42,8 @@ class Doubt(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Finding:
+    """A disk that was found, and the first test that it failed, if any."""
+
     measured: Measured
     doubt: Doubt | None
 
@@ -158,14 +160,14 @@ def overhang(seen: Measured, pile: Sequence[Measured]) -> Floats:
 
 
 def _spills(model: Model, seen: Measured, sight: CanvasView) -> bool:
-    """A disk that lies just in front of a peg can half fit on it, but its colour goes on below."""
+    """Tell whether a disk's colour goes on below its outline, as if it lay in front of the peg."""
     outline, disk = seen.placed.outline[NEAR], seen.seat.disk - 1
     below = pixel_index(sight.on_picture.shape, outline.points + 2 * INSIDE_PX * outline.normals)
     return not model.colourless[disk] and bool(sight.matches[disk][below].mean() > 1 / 3)
 
 
 def _is_too_large(model: Model, seen: Measured, every: Sequence[Measured]) -> bool:
-    """From above, a disk that is too high stays in its place, and only looks larger."""
+    """Tell whether a disk looks too large. From above, that is all that shows it to be too high."""
     layout, (disk, peg, below) = model.layout, seen.seat
     # If all the disks look larger, it is the camera that has come closer.
     zoom = median([1, *(each.radius / layout.radii[each.seat.disk - 1] for each in every)])
@@ -178,7 +180,7 @@ def _is_too_large(model: Model, seen: Measured, every: Sequence[Measured]) -> bo
 
 
 def _hides_its_peg(model: Model, seen: Measured, sight: CanvasView) -> bool:
-    """A disk that lies in front of a peg, or on its tip, covers what a seated one leaves bare."""
+    """Tell whether a disk covers a part of its peg that a seated one would leave bare."""
     layout, (disk, peg, _) = model.layout, seen.seat
     low = layout.centre(seen.seat)[2] + layout.thicknesses[disk - 1] / 2
     if low > layout.peg_length - layout.thickness:

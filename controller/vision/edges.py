@@ -28,8 +28,11 @@ _NORMALS = [
 
 
 def direction_of(normals: Floats, step: Ints | int = 0) -> Ints:
-    """Which map holds edges with these normals. A `step` of 1 or -1 asks for only those that get
-    lighter or darker along the normal, and needs signed maps."""
+    """Return which map holds the edges with these normals.
+
+    A `step` of 1 or -1 asks for only those that get lighter or darker along the normal, and needs
+    signed maps.
+    """
     turns = np.arctan2(normals[..., 1], normals[..., 0]) * (DIRECTIONS / np.pi)
     way = (turns + (2 * DIRECTIONS + 0.5)).astype(np.intp)
     if not np.count_nonzero(step):
@@ -39,13 +42,15 @@ def direction_of(normals: Floats, step: Ints | int = 0) -> Ints:
 
 
 def trusted(weights: Floats, off: Floats, strength: Floats, reach: float) -> Floats:
-    """Weights for fitting to what `Edges.nearest` found: a faint or a far edge counts for less."""
+    """Return weights for fitting to what `Edges.nearest` found. Faint or far edges count less."""
     return np.asarray(weights * strength**2 / (1 + (2 * off / reach) ** 2))
 
 
 class Edges:
+    """The edges of one picture, as a map for each direction."""
+
     def __init__(self, image: Image, faintest: float = 9.0, *, signed: bool = False) -> None:
-        """`faintest` earns half marks in a clean picture; 9 is a step of about 3 grey levels."""
+        """Find the edges. `faintest` earns half marks, and 9 is a step of about 3 grey levels."""
         dx, dy = (
             cv2.sepFilter2D(image, cv2.CV_32F, *kernels)
             for kernels in ((_SLOPE, _SMOOTHING), (_SMOOTHING, _SLOPE))
@@ -82,7 +87,7 @@ class Edges:
     def across(
         self, points: Floats, normals: Floats, offsets: Floats, step: Ints | int = 0
     ) -> Floats:
-        """Strength (0 to 1) of edges with these normals, at `offsets` along them from each point."""
+        """Return the strength, 0 to 1, of edges with these normals at `offsets` from each point."""
         _, height, width = self.maps.shape
         x = points[..., :1] + normals[..., :1] * offsets
         y = points[..., 1:] + normals[..., 1:] * offsets
@@ -95,7 +100,7 @@ class Edges:
     def nearest(
         self, points: Floats, normals: Floats, reach: float, step: Ints | int = 0
     ) -> tuple[Floats, Floats]:
-        """How far along each normal the likeliest edge within `reach` lies, and its strength."""
+        """Return how far along each normal the likeliest edge within `reach` is, and its strength."""
         offsets = np.arange(-np.ceil(reach) - 1, np.ceil(reach) + 2)
         profile = self.across(points, normals, offsets, step).reshape(-1, len(offsets))
         liking = profile * np.exp(-0.5 * (offsets / reach) ** 2)

@@ -47,18 +47,20 @@ class Seat(NamedTuple):
 
 
 def homogeneous(affine: Floats) -> Floats:
-    """From 2 x 3 to 3 x 3."""
+    """Return a 2 x 3 affine map as a 3 x 3 matrix."""
     return np.vstack([affine, [0, 0, 1]])
 
 
 @dataclass(frozen=True)
 class Pinhole:
+    """A camera with no distortion, or a batch of them."""
+
     matrix: Floats
     """3 x 4, from the board's frame to pixels."""
     eye: Floats
 
     def pixels(self, x: Floats, y: Floats, z: Floats) -> tuple[Floats, Floats]:
-        """Columns and rows of points whose last axis runs along a curve."""
+        """Return the columns and rows of points whose last axis runs along a curve."""
         m = self.matrix[..., None]
         u, v, depth = (
             m[..., row, 0, :] * x
@@ -71,17 +73,19 @@ class Pinhole:
         return u / depth, v / depth
 
     def project(self, points: Floats) -> Floats:
+        """Return the pixels at which points show."""
         seen = points @ np.swapaxes(self.matrix[..., :3], -1, -2) + self.matrix[..., None, :, 3]
         seen = seen[0] if points.ndim == 1 else seen
         return np.asarray(seen[..., :2] / np.maximum(seen[..., 2:], 1.0))
 
     def magnification(self, points: Floats) -> Floats:
-        """Pixels per unit of length, square on to the camera."""
+        """Return the pixels per unit of length, square on to the camera."""
         across, _, ahead = self.matrix[:, :3]
         focal = np.sqrt(across @ across - (across @ ahead) ** 2)
         return np.asarray(focal / np.maximum(points @ ahead + self.matrix[2, 3], 1.0))
 
     def warped(self, affine: Floats) -> Self:
+        """Return the same view, in pixels that an affine map has moved."""
         return replace(self, matrix=homogeneous(affine) @ self.matrix)
 
 
@@ -104,10 +108,11 @@ class Outline:
         return self.points[..., :LOOP, :]
 
     def moved(self, shift: Floats) -> "Outline":
+        """Return the outline shifted by some pixels."""
         return Outline(self.points + shift[..., None, :], self.normals, self.lengths)
 
     def distance(self, points: Floats) -> Floats:
-        """How far outside the silhouette each point lies; negative within it."""
+        """Return how far outside the silhouette each point lies; negative within it."""
         normals, corners = self.normals[..., :LOOP:2, :], self.points[..., :LOOP:2, :]
         reach = (normals * corners).sum(axis=-1, keepdims=True)
         return np.asarray((normals @ np.swapaxes(points, -1, -2) - reach).max(axis=-2))
@@ -116,7 +121,10 @@ class Outline:
 def disk_points(
     camera: Pinhole, centre: Floats, radius: ArrayLike, thickness: ArrayLike, rounding: ArrayLike
 ) -> Floats:
-    """The outline's points. `rounding` runs from 0, a sharp edge, to 1, a half-round one."""
+    """Return a disk's outline in pixels.
+
+    `rounding` is 0 for a sharp edge and 1 for a half-round one.
+    """
     x, y, z = (centre[..., axis, None] for axis in range(3))
     eye_x, eye_y, eye_z = (camera.eye[..., axis, None] for axis in range(3))
     radius, half = np.asarray(radius)[..., None], np.asarray(thickness)[..., None] / 2
@@ -143,6 +151,7 @@ def disk_points(
 
 
 def outline_through(points: Floats) -> Outline:
+    """Return the outline through the points that `disk_points` gives."""
     step = points[..., _AFTER, :] - points[..., _BEFORE, :]
     span = np.sqrt(step[..., 0] ** 2 + step[..., 1] ** 2) + 1e-6
     normals = np.stack([-step[..., 1] / span, step[..., 0] / span], axis=-1)
@@ -156,6 +165,8 @@ def outline_through(points: Floats) -> Outline:
 
 @dataclass(frozen=True)
 class BoardGeometry:
+    """The camera, the pegs and the disks' sizes."""
+
     camera: Pinhole
     feet: Floats
     """Pegs x 3."""
@@ -242,29 +253,33 @@ class BoardGeometry:
         return np.asarray(np.array([-y, x]) / np.hypot(x, y))
 
     def on_axis(self, peg: int | Ints, height: ArrayLike) -> Floats:
+        """Return the point at a height above a peg's foot."""
         return np.asarray(self.feet[peg] + np.multiply.outer(height, [0.0, 0.0, 1.0]))
 
     def seat(self, peg: int | Ints, level: int | Ints) -> Floats:
-        """The centre of a disk with `level` others under it."""
+        """Return the centre of a disk with `level` others under it."""
         return self.on_axis(peg, (np.asarray(level) + 0.5) * self.thickness)
 
     def centre(self, seat: Seat) -> Floats:
+        """Return the centre of a disk that sits squarely in this seat."""
         below = sum(self.thicknesses[disk - 1] for disk in seat.below)
         return self.on_axis(seat.peg, below + self.thicknesses[seat.disk - 1] / 2)
 
     def outline(self, centre: Floats, radius: ArrayLike, thickness: ArrayLike) -> Outline:
+        """Return the outline of a level disk."""
         points = disk_points(self.camera, centre, radius, thickness, self.rounding)
         return outline_through(points)
 
     def circle(self, centre: Floats, radius: float) -> Floats:
-        """A level circle's pixels."""
+        """Return the pixels round a level circle."""
         return self.camera.project(centre[..., None, :] + radius * _CIRCLE)
 
     def rod(self, peg: int, low: float, high: float, radius: float) -> Floats:
-        """Pixels whose convex hull is a cylinder about a peg's axis."""
+        """Return pixels whose convex hull is a cylinder about a peg's axis."""
         return self.circle(self.on_axis(peg, [low, high]), radius).reshape(-1, 2)
 
     def warped(self, affine: Floats) -> Self:
+        """Return the same view, in pixels that an affine map has moved."""
         return replace(self, camera=self.camera.warped(affine))
 
 

@@ -42,6 +42,8 @@ class CanvasView:
 
 @dataclass(frozen=True)
 class Measured:
+    """One disk as a picture shows it."""
+
     placed: Placed
     seat: Seat
     radius: float
@@ -141,7 +143,7 @@ def measure(
 
 
 def _fills(matches: Floats, region: Mask, edge_px: float) -> Floats:
-    """Colours run into each other along edges, which are most of a disk that shows as a sliver."""
+    """Return the share of a region that has each disk's colour, allowing for blur at its edges."""
     inside = matches.reshape(len(matches), -1).take(np.flatnonzero(region), axis=1)
     area = inside.shape[1]
     return np.asarray(np.minimum(inside.sum(axis=1) / (max(area - 0.4 * edge_px, area / 2) + 1), 1))

@@ -19,6 +19,8 @@ _CHANGED_SHARE = 0.005
 
 @dataclass(frozen=True)
 class KnownPeg:
+    """How one peg looked when its stack was known."""
+
     peg: int
     stack: tuple[Measured, ...]
     pixels: Ints

@@ -35,6 +35,8 @@ _ALIKE = 0.6
 
 @dataclass(frozen=True)
 class Model:
+    """What has been learned of one set from one view. It never changes, but gives new models."""
+
     canvas: Canvas
     """Every place that a seated disk can be in."""
     fit: Fit

@@ -18,6 +18,8 @@ _FACE = np.flatnonzero(FAR | RIM)
 
 @dataclass(frozen=True)
 class Placed:
+    """A disk at a level of a peg, with the outline that it has there."""
+
     disk: int
     peg: int
     level: int
@@ -50,19 +52,21 @@ class Painting:
         return np.asarray(self.labels * (self._nearest == cv2.erode(self.labels, _NEIGHBOURS)))
 
     def shows(self, placed: Sequence[Placed]) -> Mask:
-        """Which points of each disk's outline are clear of everything in front."""
+        """Return which points of each disk's outline are clear of everything in front."""
         at = pixel_index(self.labels.shape, np.array([each.outline.points for each in placed]))
         own = [[self._disk_labels[each.peg, each.level]] for each in placed]
         return np.asarray(self._nearest[at] <= own)
 
     def disk(self, placed: Placed) -> Mask:
-        """The pixels well inside what shows of a disk."""
+        """Return the pixels well inside what shows of a disk."""
         return np.asarray(self._cores == self._disk_labels[placed.peg, placed.level])
 
     def whole_disk(self, placed: Placed) -> Mask:
+        """Return all the pixels that show a disk."""
         return np.asarray(self.labels == self._disk_labels[placed.peg, placed.level])
 
     def pegs(self) -> Mask:
+        """Return the pixels well inside what shows of the pegs."""
         return np.isin(self._cores, list(self._peg_labels.values()))
 
     def peg(self, peg: int) -> Mask:
@@ -70,7 +74,7 @@ class Painting:
 
 
 def _hole(layout: BoardGeometry, top: Placed) -> Floats:
-    """Where the top disk's hole may be, which shows anything but the disk's colour."""
+    """Return where the top disk's hole may be, which shows anything but the disk's colour."""
     radius = layout.radii[top.disk - 1]
     face = top.outline.points.take(_FACE, axis=0)
     middle = face.sum(axis=0) / len(face)

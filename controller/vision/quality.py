@@ -39,6 +39,7 @@ class Quality:
 
     @classmethod
     def of(cls, image: Image) -> Self:
+        """Measure a picture."""
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32)
         fine, coarse = cv2.blur(grey, (3, 3)), cv2.blur(grey, (9, 9))
         ratios = [
@@ -56,7 +57,7 @@ class Quality:
         return _BLOWN_OUT if is_white and shadows > _GLARE * taught.shadows else None
 
     def excuse(self, taught: "Quality") -> Reading | None:
-        """The likely cause, if a picture was tried and could not be read."""
+        """Return the likely cause, if a picture was tried and could not be read."""
         if self.highlights < 0.3 * taught.highlights:
             return _TOO_DARK
         if self.clipped > taught.clipped + 0.3 and self.shadows > _GLARE * taught.shadows:

@@ -17,6 +17,8 @@ from controller.vision.geometry import NEAR, RIM, Floats, Ints, Outline
 
 @dataclass(frozen=True)
 class Shading:
+    """Which parts of a disk's outline have edges, and which way the brightness steps there."""
+
     weights: Floats
     """For each point of an outline, 1, or 0 on a rim that shows no edge."""
     steps: Ints
@@ -24,7 +26,10 @@ class Shading:
 
     @classmethod
     def plain(cls, edges: Edges, shown: Outline) -> Self:
-        """For disks of several colours. `shown` has no length where it is hidden."""
+        """Learn the shading of disks of several colours.
+
+        `shown` has no length where it is hidden.
+        """
         rims = shown.lengths * RIM
         strength = edges.nearest(shown.points, shown.normals, 1.0)[1]
         has_rims = (rims * strength).sum() > 0.45 * rims.sum()
@@ -32,7 +37,7 @@ class Shading:
 
     @classmethod
     def of_one_colour(cls, edges: Edges, shown: Outline, levels: Ints) -> Self:
-        """`edges` are signed."""
+        """Learn the shading of disks of one colour, from signed edges."""
         lengths = shown.lengths * _on_own_colour(levels)
         up, down = (
             (lengths * edges.nearest(shown.points, shown.normals, 1.5, step)[1] ** 2).sum(axis=0)
@@ -56,9 +61,10 @@ class Shading:
         return bool(self.steps.any())
 
     def steps_at(self, levels: ArrayLike) -> Ints:
+        """Return `steps` for a disk at each of some levels."""
         return np.asarray(self.steps * _on_own_colour(levels))
 
 
 def _on_own_colour(levels: ArrayLike) -> Ints:
-    """The lowest disk stands on the board, which may be lighter than it or darker."""
+    """Tell which points border on another disk. The board may be lighter than a disk or darker."""
     return np.asarray(RIM | (np.asarray(levels)[..., None] > 0))

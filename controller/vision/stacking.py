@@ -153,10 +153,10 @@ class Column:
         near: Outline | None,
         sight: CanvasView,
     ) -> tuple[float, Placed]:
-        """The most edge that a disk explains beyond those above it, and where.
+        """Return the most edge that a disk explains beyond those above it, and where.
 
-        It stays `near` where it was found, if this level allows: by itself it might do better
-        on the edges of the disk below.
+        It stays `near` where it was found, if this level allows: by itself it might do better on
+        the edges of the disk below.
         """
         level = self._level(index)
         outline, shifts = level.outlines[disk - 1], level.shifts.astype(np.float32)
@@ -175,7 +175,7 @@ class Column:
     def _seen(
         self, level: _Level, disks: Ints, steps: Ints, sight: CanvasView, every: int = 1
     ) -> Floats:
-        """Disks x points x shifts: an edge, out of 255, with the disk's colour inside it."""
+        """Return disks x points x shifts: the edge, out of 255, with the disk's colour inside it."""
         at = level.indices[:, disks, ::every, None] + steps
         edged = sight.fresh.take(at[0], mode="clip")
         seen, ends, outside = sight.matches.take(at[1:], mode="clip")
@@ -185,7 +185,7 @@ class Column:
         return np.asarray(seen)
 
     def _options(self, index: int, disks: Ints, sight: CanvasView) -> _Options:
-        """The few best places at a level for any of these disks, the best first."""
+        """Return the few best places at a level for any of these disks, the best first."""
         level = self._level(index)
         weights = level.weights[disks]
         shares = (weights / weights.sum(axis=1, keepdims=True))[:, None]
@@ -210,7 +210,7 @@ class Column:
 
 
 def _best_run(options: list[_Options], apart_px: Floats) -> list[int]:
-    """Which option to take at each level, bottom first, by a beam search from the top down."""
+    """Return the option to take at each level, bottom first, by a beam search from the top down."""
     points = np.array([each.outlines.points for each in options])
     disks = np.array([each.disks for each in options])
     # One row for each run so far: its total, its choices, its disks as bits, and which points of
@@ -250,7 +250,7 @@ def _fills_its_place(options: _Options, choice: int) -> bool:
 
 
 def _credit(worth: Floats) -> Floats:
-    """A disk that shows next to nothing is more likely a pretext for lifting the ones above."""
+    """Return what a disk earns. One that hardly shows is likely an excuse to lift those above."""
     return np.asarray(worth - 6 - 120 * np.exp(-np.maximum(worth, 0) / 3))
 
 

@@ -16,6 +16,8 @@ from controller.vision.reading import Image
 
 @dataclass(frozen=True)
 class Stray:
+    """A disk that was found by its colour, on no stack."""
+
     disk: int
     peg: int | None
     """The peg it is held or lodged on, if any."""
@@ -25,6 +27,8 @@ class Stray:
 
 @dataclass(frozen=True)
 class Strays:
+    """What a search for loose disks found."""
+
     found: tuple[Stray, ...] = ()
     off_the_pegs: bool = False
     """Whether each disk looked for has a colour of its own, and none of it is at a peg."""

@@ -22,6 +22,7 @@ def believed(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def stacks_of(model: Model, findings: Sequence[Finding]) -> Stacks:
+    """Return the disks that were found on each peg, from the bottom up."""
     pegs = range(len(model.layout.feet))
     return tuple(tuple(f.placed.disk for f in findings if f.placed.peg == peg) for peg in pegs)
 

@@ -46,6 +46,8 @@ _SILHOUETTE_OF = np.r_[:LOOP, np.flatnonzero(NEAR)]
 
 @dataclass(frozen=True)
 class Guess:
+    """One account of the disks in the first picture."""
+
     viewpoint: int
     shape: BoardGeometry
     shifts: Floats
@@ -68,8 +70,11 @@ class _Beam:
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
 
     def narrowed(self, count: int, fairness: float) -> Self:
-        """The best, with few of any one size. Large disks earn more, which is made up to small
-        ones by `fairness`, lest a guess lead merely by having skipped a disk."""
+        """Keep the best guesses, with few of any one size.
+
+        Large disks earn more. `fairness` makes that up to small ones, so that a guess cannot lead
+        merely by having skipped a disk.
+        """
         merit = (self.score - min(0, self.score.max() - 100)) / self.radii.sum(axis=1) ** fairness
         sizes = np.rint(np.log(self.radii[:, [0, -1]]) / [0.15, 0.06]).astype(int) @ [1000, 1]
         crowding = _ranks(sizes, merit) + 2 * _ranks(sizes * 100 + self.viewpoint, merit)
@@ -78,7 +83,7 @@ class _Beam:
 
 
 def _oddness(stoutness: Floats) -> Floats:
-    """A cost for disks that are like neither coins nor drums: thickness over radius."""
+    """Return a cost for disks that are like neither coins nor drums: thickness over radius."""
     return np.asarray((np.log(stoutness / 0.48) / 0.45) ** 2)
 
 
@@ -99,7 +104,7 @@ class Search:
         self._corner = np.array([left, top])
 
     def guesses(self, views: Sequence[tuple[float, BoardGeometry]], count: int) -> list[Guess]:
-        """`views` are the pegs on the picture's canvas from each viewpoint, with its misfit.
+        """Return the best guesses, given the pegs as seen from each viewpoint, with its misfit.
 
         A layout that has a thickness already is searched only near it.
         """
@@ -147,7 +152,7 @@ class Search:
     def _extended(
         self, beam: _Beam, layouts: list[BoardGeometry], radii: Floats, peg: int, level: int
     ) -> _Beam:
-        """Each guess with one more disk, at each of its row of radii, in that disk's best place."""
+        """Add a disk to each guess, at each of its row of radii, in that disk's best place."""
         camera = Pinhole(
             np.array([layout.camera.matrix for layout in layouts])[beam.viewpoint],
             np.array([layout.camera.eye for layout in layouts])[beam.viewpoint],
@@ -210,7 +215,7 @@ class Search:
 
 
 def _ranks(groups: Ints, merit: Floats) -> Ints:
-    """How many in its own group are ahead of each."""
+    """Return how many in its own group are ahead of each."""
     order = np.lexsort((-merit, groups))
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
@@ -226,7 +231,7 @@ def _next_radii(beam: _Beam, pixel: float) -> Floats:
 
 
 def _cost_of_shifts(shifts: Ints, camera: Pinhole, centres: Floats, usual_slide: float) -> Floats:
-    """A disk slides freely in the board's plane, but only so far."""
+    """Return a cost for each shift. A disk slides freely in the board's plane, but only so far."""
     seen = camera.project(centres[:, None] + np.diag([usual_slide, usual_slide, 0]))
     slides = seen[:, :2] - seen[:, 2:]
     spread = np.linalg.inv(np.swapaxes(slides, 1, 2) @ slides + 6 * np.eye(2))

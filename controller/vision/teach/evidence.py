@@ -22,6 +22,8 @@ _TINT_RANGE = 0.75
 
 
 class Evidence:
+    """The edges and tints of the first picture, and what a guess earns by explaining them."""
+
     def __init__(self, cut: Image, stacks: Stacks, on_picture: Mask, near_disks: Mask) -> None:
         self.stacks, self.on_picture, self.near_disks = stacks, on_picture, near_disks
         self.edges = Edges(cut)
@@ -35,7 +37,7 @@ class Evidence:
         self._foreign = _foreign(self._tints, on_picture & ~near_disks)
 
     def _unlike_peg(self, points: Floats, bare_peg: Floats) -> Floats:
-        """From 0 to 1 at each point, given points on a peg that has no disks."""
+        """Return how unlike the points of a bare peg each point is, from 0 to 1."""
         shape = self.on_picture.shape
         usual = np.median(self._tints[:, *pixel_index(shape, bare_peg)], axis=1)
         first, second = self._tints[:, *pixel_index(shape, points)]
@@ -43,7 +45,7 @@ class Evidence:
         return np.asarray(np.clip(apart / (0.03 + 0.2 * np.hypot(*usual)) - 1, 0, 1))
 
     def peg_hidden_px(self, layout: BoardGeometry, thickness: Floats) -> Floats:
-        """For each thickness of disk, how much of the pegs above their stacks is not peg."""
+        """Return, for each thickness of disk, how much of the pegs above their stacks is not peg."""
         if not layout.has_pegs:
             return np.zeros(len(thickness))
         tops = np.multiply.outer(thickness, list(map(len, self.stacks)))
@@ -55,7 +57,7 @@ class Evidence:
         return np.asarray((self._unlike_peg(axes, axes[0, barest]).mean(-1) * lengths).sum(axis=1))
 
     def explained(self, outline: Outline, radii_px: Floats) -> float:
-        """The length of edge that outlines follow, less a charge for the length they claim."""
+        """Return the length of edge that outlines follow, less a charge for the length they claim."""
         plain, tint = (
             edges.across(outline.points, outline.normals, np.array([-0.6, 0.6])).max(axis=-1)
             for edges in (self.edges, self.tint_edges)
@@ -78,7 +80,7 @@ class Evidence:
 
 
 def credit(explained: Floats, radii_px: Floats) -> Floats:
-    """What disks earn for the edge they explain.
+    """Return what disks earn for the edge they explain.
 
     A small disk has less to show, and must not lose to a stray arc beside a large one. And since
     every disk should show, the first few pixels count double.
@@ -88,7 +90,7 @@ def credit(explained: Floats, radii_px: Floats) -> Floats:
 
 
 def _foreign(tints: Floats, scenery: Mask) -> Floats:
-    """From 0, for a tint that is common in the scenery, to 1."""
+    """Return how rare each pixel's tint is in the scenery, from 0 to 1."""
     bins = np.clip((tints / _TINT_RANGE + 1) * _TINT_BINS / 2, 0, _TINT_BINS - 1).astype(int)
     index = bins[0] * _TINT_BINS + bins[1]
     counts = np.bincount(index[scenery], minlength=_TINT_BINS**2).reshape(_TINT_BINS, -1)

@@ -69,6 +69,7 @@ class _Fitter:
         self._seats = seats(evidence.stacks)
 
     def start(self, viewpoint: Floats, guess: Guess) -> Fit:
+        """Return a first fit to a guess."""
         fit = Fit.guessed(self._clicks, viewpoint, guess.shape, self._seats)
         outline = self._view(fit)[0]
         return self._drawn(fit, outline.moved(guess.shifts))
@@ -92,12 +93,14 @@ class _Fitter:
                 yield self._drawn(self._drawn(replace(fit, vector=vector), edges), edges)
 
     def winner(self, field: list[Fit]) -> Fit:
+        """Refine the fits in heats, and return the best."""
         for reaches, survivors in _HEATS:
             field = [self.refined(fit, reaches) for fit in field]
             field = sorted(field, key=self.score, reverse=True)[:survivors]
         return field[0]
 
     def refined(self, fit: Fit, reaches: Sequence[float]) -> Fit:
+        """Draw a fit onto the edges within each reach in turn."""
         for reach in reaches:
             outline = self._view(fit)[0]
             off, strength = self._evidence.edges.nearest(outline.points, outline.normals, reach)

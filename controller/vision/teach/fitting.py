@@ -122,7 +122,10 @@ class Fit:
         return wider.drawn_to(*edges).drawn_to(*edges)
 
     def implausibility(self, vectors: Floats) -> Floats:
-        """What is known of all such toys, in deviations: sizes grow steadily, holes are small."""
+        """Return how unlike a usual toy each vector is, in deviations.
+
+        Sizes grow steadily, for one.
+        """
         rounding, thicknesses, radii, slides = self._parts(vectors)
         largest = radii[:, -1:]
         stoutness = np.log(np.maximum(thicknesses / largest, 1e-3))

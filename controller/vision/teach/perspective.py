@@ -33,7 +33,7 @@ _MEASURED_ERRORS = np.array([0.03, *[0.004] * 4])
 
 
 def _rotation(quaternion: Floats) -> Floats:
-    """As SciPy's, which takes longer than all the rest of a fit."""
+    """Return a quaternion's matrix. SciPy's takes longer than all the rest of a fit."""
     unit = quaternion / np.linalg.norm(quaternion, axis=-1, keepdims=True)
     axis, w = unit[..., :3], unit[..., 3, None, None]
     skew = axis[..., [[0, 2, 1], [2, 0, 0], [1, 0, 0]]] * [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]
@@ -42,6 +42,8 @@ def _rotation(quaternion: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Clicks:
+    """Where each peg is in the first picture, and how surely."""
+
     points: Floats
     """Pegs x (foot, tip) x (x, y), in the taught picture."""
     errors: Floats
@@ -68,6 +70,7 @@ class Clicks:
 
     @classmethod
     def made(cls, points: Floats, size: tuple[int, ...], foot_hidden: Mask) -> Self:
+        """Return a person's clicks, with the errors that people make."""
         errors = np.full(points.shape, max(1.0, _CLICK_ERROR * max(size)))
         errors[foot_hidden, 0] *= 2
         # Real pegs lean by a degree or so.
@@ -98,6 +101,7 @@ class Clicks:
         return _FEET + 2 * len(self.points)
 
     def camera(self, viewpoint: Floats) -> Pinhole:
+        """Return the camera of a viewpoint."""
         batch = viewpoint.shape[:-1]
         focal = np.exp(viewpoint[..., _FOCAL])
         rotation = _rotation(viewpoint[..., _ROTATION])
@@ -110,18 +114,19 @@ class Clicks:
         return Pinhole(matrix, -np.einsum("...ij,...i->...j", rotation, origin))
 
     def feet(self, viewpoint: Floats) -> Floats:
+        """Return the pegs' feet in a viewpoint."""
         feet = np.zeros((*viewpoint.shape[:-1], len(self.points), 3))
         feet[..., :2] = viewpoint[..., _FEET : self.unknowns].reshape(*feet.shape[:-1], 2)
         return feet
 
     def layout(self, viewpoint: Floats, peg_radius: float) -> BoardGeometry:
-        """The pegs alone, with no disks yet."""
+        """Return the pegs alone, with no disks yet."""
         camera, feet = self.camera(viewpoint), self.feet(viewpoint)
         length, no_disks = float(viewpoint[_LENGTH]), np.empty(0)
         return BoardGeometry(camera, feet, length, peg_radius, no_disks, 0.0, no_disks)
 
     def misfit(self, viewpoints: Floats) -> Floats:
-        """How far each viewpoint is from the clicks and from a usual lens, in deviations."""
+        """Return how far each viewpoint is from the clicks and from a usual lens, in deviations."""
         camera, feet = self.camera(viewpoints), self.feet(viewpoints)
         tips = feet + viewpoints[..., _LENGTH, None, None] * [0, 0, 1]
         ends = np.stack([camera.project(feet), camera.project(tips)], axis=-2)
@@ -133,12 +138,12 @@ class Clicks:
 
 
 def nudges(unknowns: int) -> Floats:
-    """For each unknown, a change that moves things by about a thousandth of a pixel."""
+    """Return a change for each unknown that moves things by about a thousandth of a pixel."""
     return np.where(np.arange(unknowns) < _LENGTH, 1e-5, 1e-3)
 
 
 def steps_downhill(misfit: Floats, nudged: Floats) -> Floats:
-    """Least-squares steps to try, bold to nil, from a misfit and its change under each nudge.
+    """Return least-squares steps, from bold to nil, given a misfit and its change under each nudge.
 
     SciPy's solvers ask for one vector at a time, which costs many times more than a batch.
     """
@@ -151,7 +156,7 @@ def steps_downhill(misfit: Floats, nudged: Floats) -> Floats:
 
 
 def viewpoints(clicks: Clicks) -> list[tuple[float, Floats]]:
-    """Each elevation's best viewpoint, with its squared misfit, the best first."""
+    """Return each elevation's best viewpoint, with its squared misfit, the best first."""
     elevations = np.radians(_ELEVATIONS_DEG)
     found = np.array([_rough_viewpoint(clicks, elevation) for elevation in elevations])
     if clicks.mat:

@@ -6,7 +6,6 @@ above the paper says where on that line it is.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -30,8 +29,6 @@ _WORST_MISFIT = 8.0
 # barrel distortion. The last four have these usual values and deviations, in picture widths.
 _USUAL_LENS, _LENS_SPREAD = np.array([1.1, 0, 0, -0.05]), np.array([0.4, 0.012, 0.012, 0.1])
 _POSE = 6
-
-_Projection: TypeAlias = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -114,7 +111,7 @@ def _lens(values: Floats, size_px: Sequence[int]) -> tuple[Floats, Floats]:
     return np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]), np.array([values[3], 0, 0, 0])
 
 
-def _project(values: Floats, size_px: Sequence[int], points_mm: Floats) -> _Projection:
+def _project(values: Floats, size_px: Sequence[int], points_mm: Floats) -> tuple[Floats, Floats]:
     """Return each point's x and y in turn, and the slope of each with each unknown."""
     lens = _lens(values[_POSE:], size_px)
     pixels, slopes = cv2.projectPoints(points_mm, values[:3], values[3:_POSE], *lens)

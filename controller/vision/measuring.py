@@ -52,8 +52,6 @@ class Measured:
     """From where a centred disk would be, in pixels."""
     shift_error: Floats
     """Its covariance."""
-    stretch: float
-    """How far the outline found is out of shape, as a share of its radius."""
     traced: float
     """The share of its visible outline along which an edge runs, where one should."""
     fills: Floats
@@ -131,7 +129,6 @@ def measure(
             radius_error=float(np.sqrt(covariance[index, 2, 2])),
             shift=moves[index, :2],
             shift_error=covariance[index, :2, :2],
-            stretch=float(np.hypot(*moves[index, 3:]) / (radii[index] * layout.px_per_unit)),
             traced=float(traced[index]),
             fills=_fills(sight.matches, painting.disk(each), lengths[index] @ visible[index]),
             edges=edges[index],

@@ -32,7 +32,7 @@ class Painting:
     def __init__(self, layout: BoardGeometry, placed: Sequence[Placed], on_picture: Mask) -> None:
         self.labels = np.zeros(on_picture.shape, np.uint8)
         self._disk_labels: dict[tuple[int, int], int] = {}
-        self._peg_labels: dict[int, int] = {}
+        self._peg_labels: list[int] = []
         label = 0
         for peg in layout.far_to_near:
             stack = sorted((each for each in placed if each.peg == peg), key=lambda p: p.level)
@@ -41,8 +41,8 @@ class Painting:
                 fill_hull(self.labels, each.outline.silhouette, label)
             if stack:
                 fill_hull(self.labels, _hole(layout, stack[-1]), label := label + 1)
-            self._peg_labels[peg] = label = label + 1
             if layout.has_pegs:
+                self._peg_labels.append(label := label + 1)
                 fill_hull(self.labels, layout.bare_pegs[peg, len(stack)], label)
         self.labels[~on_picture] = _OFF_PICTURE
         self._nearest = cv2.dilate(self.labels, _NEIGHBOURS)
@@ -67,10 +67,7 @@ class Painting:
 
     def pegs(self) -> Mask:
         """Return the pixels well inside what shows of the pegs."""
-        return np.isin(self._cores, list(self._peg_labels.values()))
-
-    def peg(self, peg: int) -> Mask:
-        return np.asarray(self._cores == self._peg_labels[peg])
+        return np.isin(self._cores, self._peg_labels)
 
 
 def _hole(layout: BoardGeometry, top: Placed) -> Floats:

@@ -33,7 +33,7 @@ from calibration.messages import Message
 from controller.errors import InputError
 from controller.vision.alignment import Alignment
 from controller.vision.appearance import matches, tones
-from controller.vision.disk_checks import Finding, named, tested
+from controller.vision.disk_checks import SHOWS, Finding, named, shows, tested
 from controller.vision.geometry import Floats, Mask
 from controller.vision.measuring import CanvasView, Measured, measure
 from controller.vision.memory import KnownPeg, known_pegs, unchanged_pegs
@@ -187,8 +187,28 @@ def _found(
     placed = named(model, seen, free)
     if [each.disk for each in placed] != [each.disk for each in proposed]:
         seen = measure(model.layout, placed, sight, model.shading)
+    seen = _with_slivers_refound(model, columns, seen, sight)
     findings = [*(Finding(each, None) for each in kept), *tested(model, columns, seen, free, sight)]
     return sorted(findings, key=lambda each: each.placed.peg)
+
+
+def _with_slivers_refound(
+    model: Model, columns: Sequence[Column], seen: list[Measured], sight: CanvasView
+) -> list[Measured]:
+    """Try each faint disk that lies under another where its own edges alone would put it.
+
+    The search favours a place in which more of a disk is uncovered, which can be a little too far out.
+    """
+    covered = {disk for each in seen for disk in each.seat.below}
+    for index, each in enumerate(seen):
+        disk, peg, below = each.seat
+        if disk in covered and (before := shows(model, each, disk)) < SHOWS:
+            placed = [other.placed for other in seen]
+            placed[index] = columns[peg].place((*below, disk), sight)[-1]
+            again = measure(model.layout, placed, sight, model.shading)
+            if shows(model, again[index], disk) > before:
+                seen = again
+    return seen
 
 
 def _judged(

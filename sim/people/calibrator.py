@@ -131,7 +131,8 @@ def measured_by_ruler(design: Design, seed: int) -> Design:
     rng = np.random.default_rng([seed, 0, *b"ruler"])
 
     def read(true_mm: float) -> float:
-        return round(2 * (true_mm + rng.normal(0, _RULER_ERROR_MM))) / 2
+        reading_mm = round(2 * (true_mm + rng.normal(0, _RULER_ERROR_MM))) / 2
+        return true_mm and reading_mm  # Nobody measures a peg or a hole that is not there.
 
     return replace(
         design,

@@ -28,6 +28,8 @@ from controller.setup.wizard import Wizard
 from controller.simulation import station
 from controller.simulation.rehearsal import rehearsal
 from firmware_protocol.link import UsbPort
+from sim.boards import DESIGNS
+from sim.people.calibrator import measured_by_ruler
 from tests.benchmarks.guided import set_up_and_play
 from tests.support.erring_owner import Fallible
 from tests.support.games import scenario
@@ -266,3 +268,7 @@ def test_leaving_at_each_of_the_late_steps_keeps_the_old_rig_until_the_end(
     Wizard(finished.devices, owner := Fallible(finished.owner), RigFile.load(path)).run()
     assert topics(owner) == ["resume", "confirm"]
     assert RigFile.load(path).rig.pegs != taught_rig.rig.pegs
+
+
+def test_the_simulated_owner_of_a_mat_measures_no_peg_on_it():
+    assert all(measured_by_ruler(DESIGNS["mat"], seed).is_mat for seed in range(20))

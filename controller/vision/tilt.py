@@ -29,6 +29,8 @@ _PLAIN_GROWTH = 0.08
 _LEAST_SLACK, _MOST_SLACK = 0.08, 0.3
 """A flat disk may gain nothing by leaning, but is allowed at least and at most this much more
 than the taught disk gained."""
+_LIFT_SHOWS_BELOW_DEG = 55
+"""From higher up, a slide in the hole can hide a lift altogether."""
 _SLACK_IF_LOW = (-0.25, 0.25), (0.2, 0.0)
 """A disk that looks no higher than it should must lean plainly: levels up, and the further slack."""
 
@@ -52,8 +54,9 @@ def is_lodged(
     if not levels or layout.astray(peg, len(below), seen.shift - levels * layout.rises[peg]) > 1:
         return False
     most = max(min(taught_gain + _MOST_SLACK, 0), taught_gain + _LEAST_SLACK)
-    rise = layout.rises[peg]
-    most += np.interp(overhang @ rise / (rise @ rise), *_SLACK_IF_LOW)
+    if layout.elevation_deg < _LIFT_SHOWS_BELOW_DEG:
+        rise = layout.rises[peg]
+        most += np.interp(overhang @ rise / (rise @ rise), *_SLACK_IF_LOW)
     return bool(gain_by_leaning(layout, seen, edges) > most)
 
 

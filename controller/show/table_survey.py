@@ -36,10 +36,18 @@ class TableSurvey:
     def camera(self) -> FittedCamera:
         """Fits a camera to the pegs as the arm knows them now."""
         taught, arm_frame, puzzle = self._taught, self._retriever.arm_frame, self._retriever.puzzle
-        size_px, model = (taught.picture.shape[1], taught.picture.shape[0]), self._reader.board.model
+        size_px, model = (
+            (taught.picture.shape[1], taught.picture.shape[0]),
+            self._reader.board.model,
+        )
         return self.compute(
             lambda: fit_camera(
-                arm_frame, puzzle, taught.pegs_px, markers_in(taught.picture, puzzle), size_px, model
+                arm_frame,
+                puzzle,
+                taught.pegs_px,
+                markers_in(taught.picture, puzzle),
+                size_px,
+                model,
             )
         )
 
@@ -49,7 +57,9 @@ class TableSurvey:
         """Gives where that disk lies among those stacks, or None if it does not show."""
         self._check_fit_holds(sight, camera)
         colours_in, tabletop = self._reader.board.disk_colours, camera.tabletop(stacks)
-        return self.compute(lambda: find_disk(number, colours_in(sight.frame), camera, tabletop))
+        return self.compute(
+            lambda: find_disk(number, sight.frame, colours_in(sight.frame), camera, tabletop)
+        )
 
     def find_at_rest(
         self, sight: Sight, stacks: State, number: int, camera: FittedCamera

@@ -18,6 +18,8 @@ from calibration.geometry import Vector
 from controller.motion.tabletop import FENCE_GAP_MM, FENCE_HEIGHT_MM, LooseDisk, Tabletop
 from controller.vision.geometry import Mask
 from controller.vision.loose_disks.camera_fit import FittedCamera
+from controller.vision.loose_disks.faces import roughness
+from controller.vision.reading import Image
 
 _NORMALS = np.array([[np.cos(a), np.sin(a)] for a in np.linspace(0, math.tau, 72, endpoint=False)])
 _OUTLINE_POINTS = 48
@@ -32,6 +34,8 @@ _WORST_COST = 30.0
 _TILTED_COST, _PERCHED_COST = 3.0, 2.0
 """A disk is taken to lie flat on the ground unless another account fits better by this much."""
 _RIVAL_WITHIN = 2.0
+_FACE_COST, _MOST_FACE_COST = 8.0, 6.0
+"""For a face that is twice as rough as the plainest, and the most that is charged."""
 _MOST_PATCHES = 3
 _TOUCHING_MM = 2.0
 
@@ -57,11 +61,11 @@ class _Fit:
 
 
 def find_disk(
-    number: int, colours: Mask, camera: FittedCamera, tabletop: Tabletop
+    number: int, picture: Image, colours: Mask, camera: FittedCamera, tabletop: Tabletop
 ) -> LooseDisk | None:
     """Return where that disk is, or None if nothing in view has its colour, size and shape.
 
-    `colours` has a mask for each disk, of the pixels that have its colour.
+    `colours` has a mask for each disk, of the picture's pixels that have its colour.
     """
     radius_px = tabletop.puzzle.diameter_mm(number) / 2
     radius_px *= camera.px_per_mm(np.append(tabletop.places_mm.mean(axis=0), 0))
@@ -79,7 +83,7 @@ def find_disk(
         )
         fill = _fill(fits[0].disk, patch, covers, camera)
         if fits[0].cost < (best[0].cost if best else _WORST_COST) and fill > _LEAST_FILL:
-            best = fits
+            best = _judged_by_faces(fits, picture, patch, camera)
     if not best:
         return None
     disk = best[0].disk
@@ -92,6 +96,17 @@ def find_disk(
     return replace(
         disk, error_mm=math.sqrt(np.linalg.eigvalsh(covariance_mm2)[-1] + max(rivals_mm) ** 2)
     )
+
+
+def _judged_by_faces(
+    fits: list[_Fit], picture: Image, patch: Mask, camera: FittedCamera
+) -> list[_Fit]:
+    """Return the best of some sorted fits, each also charged for any edge that crosses its face."""
+    close = [fit for fit in fits if fit.cost < fits[0].cost + _MOST_FACE_COST]
+    rough = roughness([fit.disk for fit in close], picture, patch, camera)
+    costs = np.minimum(_FACE_COST * (rough - 1), _MOST_FACE_COST)
+    charged = [replace(fit, cost=fit.cost + cost) for fit, cost in zip(close, costs, strict=True)]
+    return sorted(charged, key=lambda fit: fit.cost)
 
 
 def _patches(colour: Mask, radius_px: float) -> list[Mask]:

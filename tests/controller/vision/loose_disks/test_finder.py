@@ -52,7 +52,7 @@ def look(taught_rig, station):
         """Gives disk 1 as found, and how far out that is. Both frames are laid on the pegs."""
         (game, frame), camera = photographed(taught_rig, pose), cameras[markers]
         tabletop = camera.tabletop(STACKS)
-        if (disk := find_disk(1, board.disk_colours(frame), camera, tabletop)) is None:
+        if (disk := find_disk(1, frame, board.disk_colours(frame), camera, tabletop)) is None:
             return None, math.inf
         believed, true = tabletop.places_mm @ [1, 1j], game.world.board.axes_mm @ [1, 1j]
         turn = np.vdot(believed - believed.mean(), true - true.mean())
@@ -77,6 +77,13 @@ def test_a_disk_is_found_where_it_lies(look, centre_mm, tilt_deg):
     disk, off_mm = look(placed(centre_mm, 0, math.radians(tilt_deg), 1.3))
     assert off_mm < min(2.5, 3 * disk.error_mm)
     assert disk.tilt_deg == pytest.approx(tilt_deg, abs=8)
+
+
+def test_a_disk_that_faces_the_camera_is_told_from_its_mirror_image(look):
+    """Standing almost on its edge, it would have the same outline."""
+    disk, off_mm = look(placed((224, 90, 15), 0, math.radians(25), 0.3))
+    assert disk.tilt_deg == pytest.approx(25, abs=8)
+    assert max(off_mm, disk.error_mm) < 2
 
 
 def test_without_markers_the_stated_error_is_larger_and_still_true(look):
@@ -108,7 +115,7 @@ def test_a_thing_on_the_board_is_an_obstacle_and_shadows_are_none(taught_rig, st
     camera, tabletop = cameras[True], cameras[True].tabletop(STACKS)
     things = (Block(placed((190, 35, 10)), (20, 20, 12), colour),) if colour else ()
     _, frame = photographed(taught_rig, placed((250, -30, 9)), things=things)
-    disk = find_disk(1, board.disk_colours(frame), camera, tabletop)
+    disk = find_disk(1, frame, board.disk_colours(frame), camera, tabletop)
     disks_then = board.disk_colours(taught).any(axis=0)
     found_mm = find_obstacles(frame, taught, disks_then, disk, camera, tabletop)
     assert bool(len(found_mm)) == bool(colour)

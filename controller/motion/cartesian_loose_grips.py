@@ -21,7 +21,8 @@ _FINGER_HALF_WIDTH_MM = 6.0
 _HOLDER_RADIUS_MM = 30.0
 """Of whatever carries the tool, which the rig does not describe."""
 _TURN_RAD = np.linspace(0, math.tau, 24, endpoint=False)
-_HOLDER_POINTS = 2 * len(_TURN_RAD)
+_LEVEL_FINGER_MM, _LEVEL_GRIPPER_MM = 30.0, 120.0
+"""How far back a level gripper's palm may begin, and how far it may be as low as its fingertips."""
 _LEAST_CLEARANCE_MM = 2.0
 _JAW_ROOMS_MM = (7.0, 4.5)
 _FIRST_LIFT_MM = 4.0
@@ -45,7 +46,7 @@ class CartesianLooseGrips:
             raise NoGripError(Hindrance.OUT_OF_REACH)
         for room_mm in _JAW_ROOMS_MM:
             gap_mm = min(diameter_mm + 2 * room_mm, layout.tool.size_mm)
-            tool_mm = self._tool_mm(point_mm, diameter_mm, gap_mm)
+            tool_mm = self._with_holder_mm(point_mm, diameter_mm, gap_mm)
             if self._clearance_mm(tool_mm) >= _LEAST_CLEARANCE_MM + layout.play_mm / 2:
                 break
         else:
@@ -56,7 +57,7 @@ class CartesianLooseGrips:
         )
         if disk.error_mm > seats_within_mm / 2:
             raise NoGripError(Hindrance.UNCLEAR)
-        carried_mm = np.vstack([disk.edges_mm(puzzle), self._tool_mm(point_mm, diameter_mm)])
+        carried_mm = np.vstack([disk.edges_mm(puzzle), self._with_holder_mm(point_mm, diameter_mm)])
         exit_mm = self.tabletop.way_out_mm(carried_mm, _FIRST_LIFT_MM)
         over_mm, down, *up = self._moves([point_mm, point_mm + exit_mm])
         return over_mm.point_mm, [
@@ -73,10 +74,10 @@ class CartesianLooseGrips:
         off_mm = (disk.centre_mm - axis_mm) * (1, 1, 0)
         away = off_mm / max(float(np.linalg.norm(off_mm)), 1e-6)
         gap_mm = puzzle.peg_diameter_mm
-        side_mm = -(self._tool_mm(axis_mm, gap_mm)[:-_HOLDER_POINTS] - axis_mm) @ away
+        side_mm = -(self._tool_mm(axis_mm, gap_mm) - axis_mm) @ away
         end_mm = axis_mm + (puzzle.diameter_mm(disk.number) / 2 + side_mm.max() - 2) * away
         start_mm = end_mm + off_mm + (_JAW_ROOMS_MM[0] + disk.error_mm) * away
-        way_mm = np.vstack([self._tool_mm(each, gap_mm) for each in (start_mm, end_mm)])
+        way_mm = np.vstack([self._with_holder_mm(each, gap_mm) for each in (start_mm, end_mm)])
         if self._clearance_mm(way_mm) < _LEAST_CLEARANCE_MM:
             raise NoGripError(Hindrance.WEDGED)
         over_mm, *moves = self._moves(
@@ -106,7 +107,7 @@ class CartesianLooseGrips:
         )
 
     def _tool_mm(self, point_mm: Vector, *gaps_mm: float) -> Vector:
-        """Points round the lower edges of the tool, and last of its holder."""
+        """Return points round the lower edges of the tool."""
         layout, tool = self.layout, self.layout.tool
         outwards = self._outwards(point_mm)
         across = np.cross(UP, outwards)
@@ -120,8 +121,27 @@ class CartesianLooseGrips:
                     for gap_mm, side, out_mm, along in corners
                 ]
             )
-        holder_mm = _HOLDER_RADIUS_MM * ring + (tool.length_mm or 1000) * UP
-        return np.asarray(point_mm + np.vstack([edges_mm, holder_mm, holder_mm * (0.5, 0.5, 1)]))
+        return np.asarray(point_mm + edges_mm)
+
+    def _with_holder_mm(self, point_mm: Vector, *gaps_mm: float) -> Vector:
+        """Return points on the tool and on the underside of what carries it.
+
+        Jaws that have nothing above them are held level, from behind.
+        """
+        layout, outwards = self.layout, self._outwards(point_mm)
+        across, holder_mm = np.cross(UP, outwards), []
+        if layout.tool.length_mm is not None:
+            ring = np.outer(np.cos(_TURN_RAD), outwards) + np.outer(np.sin(_TURN_RAD), across)
+            for share in (0.5, 1):
+                holder_mm.append(share * _HOLDER_RADIUS_MM * ring + layout.tool.length_mm * UP)
+        elif layout.has_jaws:
+            half_mm = max(gaps_mm) / 2 + layout.tool.finger_mm
+            palm_mm = layout.tool.size_mm / 2 + layout.tool.finger_mm
+            for back_mm in np.arange(0, _LEVEL_GRIPPER_MM, 4):
+                is_palm = back_mm > _LEVEL_FINGER_MM
+                aside_mm = np.linspace(-palm_mm, palm_mm, 17) if is_palm else (-half_mm, half_mm)
+                holder_mm.append(np.outer(aside_mm, across) - back_mm * outwards)
+        return np.vstack([self._tool_mm(point_mm, *gaps_mm), *(point_mm + mm for mm in holder_mm)])
 
     def _clearance_mm(self, points_mm: Vector) -> float:
         tabletop = self.tabletop

@@ -1,5 +1,6 @@
 """Judges a simulated run by the truth log alone: what struck what, and who really moved the disks."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,9 @@ from sim.boards import letter
 
 TIDIED = "put the board right"
 """What the truth log says of an attendant who has moved disks."""
+
+_CLAIM_LAG_S = 0.3
+"""A picture takes time to arrive and be read, so a true claim may come just after its disk has gone."""
 
 
 @dataclass
@@ -18,8 +22,8 @@ class Verdict:
     attendant_moves: int = 0
     _pegs: dict[int, str] = field(default_factory=dict)
     """The peg on which each disk was last seated."""
-    _unclaimed: dict[int, str] = field(default_factory=dict)
-    """The disks that still lie where the arm put them, and that nobody has claimed."""
+    _unclaimed: dict[int, tuple[str, float]] = field(default_factory=dict)
+    """Where the arm put each disk that nobody has claimed, and when the disk left that peg."""
 
     @property
     def is_attendants_game(self) -> bool:
@@ -32,18 +36,21 @@ class Verdict:
     def witness(self, event: dict[str, Any]) -> None:
         """Takes in one event of the truth log."""
         pegs = {disk: letter(peg) for peg, stack in enumerate(event["state"]) for disk in stack}
-        self._unclaimed = {d: peg for d, peg in self._unclaimed.items() if pegs.get(d) == peg}
+        for disk, (peg, left_s) in self._unclaimed.items():
+            if pegs.get(disk) != peg:
+                self._unclaimed[disk] = peg, min(left_s, event["t"])
         if event["event"] == "collision":
             self.collisions += 1
         elif event["event"] == "seated" and event["from"] != event["to"]:
             self.arm_moves += 1
-            self._unclaimed[event["disk"]] = event["to"]
+            self._unclaimed[event["disk"]] = event["to"], math.inf
         elif event.get("did") == TIDIED:
             self.attendant_moves += sum(self._pegs.get(d, peg) != peg for d, peg in pegs.items())
         self._pegs |= pegs
 
-    def judge_claim(self, disk: int, peg: str) -> bool:
+    def judge_claim(self, disk: int, peg: str, time_s: float) -> bool:
         """Says whether the arm really put that disk on that peg. One move bears out one claim."""
-        is_true = self._unclaimed.pop(disk, None) == peg
+        put_on, left_s = self._unclaimed.pop(disk, (None, math.inf))
+        is_true = put_on == peg and time_s < left_s + _CLAIM_LAG_S
         self.false_claims += not is_true
         return is_true

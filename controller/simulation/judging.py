@@ -7,10 +7,10 @@ from controller.show.events import Event, EventName
 from sim.verdict import Verdict
 
 
-def judged(event: Event, verdict: Verdict) -> Event:
+def judged(event: Event, verdict: Verdict, time_s: float) -> Event:
     """Checks a claimed move against the truth, and adds the verdict to a summary."""
     if event.name == EventName.MOVE:
-        verdict.judge_claim(event.details["disk"], event.details["to"])
+        verdict.judge_claim(event.details["disk"], event.details["to"], time_s)
     if event.name != EventName.SUMMARY:
         return event
     details = {

@@ -108,7 +108,7 @@ def station_in(
             attendant.ask_for_go_ahead(clears_the_way=cause != "hand")
         elif attended and (event.name, cause) == (EventName.STOPPED, "door"):
             attendant.ask_for_go_ahead(clears_the_way=False)
-        return judged(event, world.truth_log.verdict)
+        return judged(event, world.truth_log.verdict, world.time_s)
 
     def prompter() -> SimPrompter:
         world.arrange(((),) * world.setup.pegs)

@@ -106,7 +106,7 @@ def test_a_printer_whose_model_is_left_out_is_not_taken_for_an_so101(load):
 
 
 def test_a_missing_section_is_named_with_the_command_that_makes_it(load):
-    with pytest.raises(RigError, match=r"no \[vision\] section. Run `hanoi calibrate vision`"):
+    with pytest.raises(RigError, match=r"no \[vision\] section.*`hanoi calibrate vision`"):
         required(load(PRESET).rig.vision, "vision")
 
 

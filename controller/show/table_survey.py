@@ -85,8 +85,8 @@ class TableSurvey:
         tabletop, taught = camera.tabletop(stacks), self._taught.picture
 
         def search() -> Tabletop:
-            disks_then = self._reader.board.disk_colours(taught).any(axis=0)
-            found_mm = find_obstacles(sight.frame, taught, disks_then, disk, camera, tabletop)
+            colours_then = self._reader.board.disk_colours(taught)
+            found_mm = find_obstacles(sight.frame, taught, colours_then, disk, camera, tabletop)
             return replace(tabletop, obstacles_mm=found_mm)
 
         return self.compute(search)
@@ -104,8 +104,8 @@ class TableSurvey:
         """Reads a picture again after a mishap, knowing which disk may have come loose.
 
         A fallen disk misleads the reader in two ways. Against a peg it can pass for a seated one,
-        and in front of a stack it makes the reader refuse the board. This gives None, and does
-        not raise, unless it finds that one of these has happened.
+        and in front of a stack it makes the reader refuse the board, or see an illegal stack.
+        This gives None, and does not raise, unless it finds that one of these has happened.
         """
         reading = sight.reading
         named = reading.unless_hidden or reading
@@ -116,8 +116,12 @@ class TableSurvey:
             if reading.state:
                 is_loose = others != reading.state and self._is_off_pegs(sight, others, number)
             else:
-                is_refused = not named.certain and named.stacks != others
-                is_loose = is_refused and self._is_among(sight, others, number)
+                may_be_misled = not named.certain or named.reason is Reason.ILLEGAL_STACK
+                is_loose = (
+                    may_be_misled
+                    and named.stacks != others
+                    and self._is_among(sight, others, number)
+                )
             if is_loose:
                 loose = Reading(Reason.MISSING_DISK, reading.message, others, (number,))
                 return replace(sight, reading=loose)

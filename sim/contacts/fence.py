@@ -23,9 +23,7 @@ def walls(board: Board) -> tuple[Block, ...]:
 def _walls(
     pose: tuple[float, ...], slab_mm: Point, colour: Rgb, height_mm: float
 ) -> tuple[Block, ...]:
-    length_mm, width_mm = (
-        side_mm + 2 * _GAP_MM + _THICKNESS_MM for side_mm in slab_mm[:2]
-    )
+    length_mm, width_mm = (side_mm + 2 * _GAP_MM + _THICKNESS_MM for side_mm in slab_mm[:2])
     up_mm = (height_mm - slab_mm[2]) / 2
     places_and_sizes_mm = [
         each

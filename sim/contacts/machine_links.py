@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.boards import Board, letter
 from sim.contacts.disk import Disk
@@ -17,13 +18,13 @@ from sim.transforms import Array, applied, inverse
 _LODGED_ABOVE_TIP_MM = 20.0
 
 
-def standing_on_table(blocks: Sequence[Block]) -> Array:
+def standing_on_table(blocks: Sequence[Block]) -> NDArray[np.bool_]:
     """Say which of a machine's blocks are its feet and frame, given those of a machine at rest."""
     return _lowest_points_mm(blocks)[:, 2] < GIVE_MM
 
 
 def struck_by_links(
-    blocks: Sequence[Block], standing: Array, board: Board, disks: Collection[Disk]
+    blocks: Sequence[Block], standing: NDArray[np.bool_], board: Board, disks: Collection[Disk]
 ) -> set[str]:
     """Return what those blocks are pressing into."""
     lowest_mm, strikes = _lowest_points_mm(blocks), set()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.boards import Board
 from sim.contacts import landing, loose, machine_links, tool_grasp
@@ -90,7 +91,9 @@ class ToolContacts(RuledDisks):
         strikes = frozenset(self._strikes)
         return Touching(self._pushed(stance.tool), self._gap_mm, strikes, self._forced_mm())
 
-    def struck_by_links(self, blocks: Sequence[Block], standing: Array) -> frozenset[str]:
+    def struck_by_links(
+        self, blocks: Sequence[Block], standing: NDArray[np.bool_]
+    ) -> frozenset[str]:
         """Return what the rest of the machine is pressing into."""
         lying = [disk for disk in self._disks.values() if not self._is_carried(disk)]
         return frozenset(machine_links.struck_by_links(blocks, standing, self._board, lying))

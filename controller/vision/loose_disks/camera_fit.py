@@ -22,7 +22,7 @@ from calibration.rig.schema import Puzzle
 from calibration.so101.markers import BOARD_FRONT_MARGIN_MM, BOARD_MARGIN_MM, drawn_pegs_mm
 from controller.motion.tabletop import ArmFrame, Tabletop
 from controller.puzzle import State
-from controller.vision.geometry import Mask
+from controller.vision.geometry import Floats, Mask
 from controller.vision.model import Model
 from controller.vision.reading import Image
 
@@ -200,12 +200,12 @@ def _corners_mm(puzzle: Puzzle) -> dict[int, Vector]:
     return drawn_corners_mm(puzzle.pegs) if board_ids(puzzle.pegs) else {}
 
 
-def _circles(centres: Vector, radius: float) -> Vector:
+def _circles(centres: Floats, radius: float) -> Vector:
     """Return the points of a level circle round each centre."""
     return np.asarray(centres[:, None] + radius * np.pad(_RING, ((0, 0), (0, 1))))
 
 
-def _widths_px(shapes_px: Vector) -> Vector:
+def _widths_px(shapes_px: Floats) -> Vector:
     """Return the width of each shape across the picture, down it, and along both diagonals."""
     return np.asarray(np.ptp(shapes_px @ _RING[: len(_RING) // 2 : len(_RING) // 8].T, axis=1))
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from calibration.geometry import Vector
 from controller.motion.tabletop import LooseDisk, Tabletop, cylinder_mm
-from controller.vision.geometry import Mask
+from controller.vision.geometry import Ints, Mask
 from controller.vision.loose_disks.camera_fit import FittedCamera
 from controller.vision.reading import Image
 
@@ -30,14 +30,14 @@ _DARK_LEVEL = 12.0
 def find_obstacles(
     frame: Image,
     taught: Image,
-    disks_when_taught: Mask,
+    taught_colours: Mask,
     disk: LooseDisk | None,
     camera: FittedCamera,
     tabletop: Tabletop,
 ) -> Vector:
     """Return the x and y of the places on the table that something unknown hides.
 
-    `disks_when_taught` marks the pixels of the `taught` picture that show a disk.
+    `taught_colours` has a mask for each disk, of the `taught` picture's pixels that have its colour.
     """
     middle_mm = np.append(tabletop.places_mm.mean(axis=0), 0)
     px_per_mm = camera.px_per_mm(middle_mm)
@@ -53,14 +53,14 @@ def find_obstacles(
         for *at_mm, radius_mm, top_mm in tabletop.seated_mm
     ]
     shapes_mm += [disk.edges_mm(puzzle)] if disk else []
-    known = (disks_when_taught | camera.silhouette(*shapes_mm)).astype(np.uint8)
+    known = np.asarray(taught_colours.any(axis=0) | camera.silhouette(*shapes_mm), np.uint8)
     known = np.asarray(cv2.dilate(known, _square(2 * _MARGIN_MM * px_per_mm)), np.uint8)
     unknown = (_changed(frame, taught, rows, columns) & (known == 0)).astype(np.uint8)
     solid = cv2.morphologyEx(unknown, cv2.MORPH_OPEN, _square(_SMALLEST_MM * px_per_mm))
     return np.asarray(grid_mm[in_view][solid[rows, columns] > 0, :2])
 
 
-def _changed(frame: Image, taught: Image, rows: Vector, columns: Vector) -> Mask:
+def _changed(frame: Image, taught: Image, rows: Ints, columns: Ints) -> Mask:
     """Return the pixels that no shadow explains. Those at `rows` and `columns` set the exposure."""
     now, then = (np.log(each + np.float32(_DARK_LEVEL)) for each in (frame, taught))
     change = np.asarray(cv2.blur(now - then, (3, 3)))

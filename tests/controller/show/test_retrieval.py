@@ -158,12 +158,20 @@ def test_it_does_not_reach_for_a_disk_beside_something_unknown(game):
     assert game.said("retrieve") == []
 
 
-def test_a_dropped_disk_is_fetched_although_the_reader_refuses_the_board(game, mocker):
+@pytest.mark.parametrize(
+    "misled",
+    [
+        Reading(Reason.OBSTRUCTED, "Something is in the way."),
+        Reading(Reason.ILLEGAL_STACK, "Disk 3 lies on disk 1.", ((), (), (1, 3, 2)), certain=True),
+    ],
+    ids=lambda reading: reading.reason,
+)
+def test_a_dropped_disk_is_fetched_although_it_has_misled_the_reader(game, mocker, misled):
     read = Board.read
 
-    def refuse(board, frame):
+    def misread(board, frame):
         if game.happened("dropped") and not game.said("retrieve"):
-            return Reading(Reason.OBSTRUCTED, "Something is in the way.")
+            return misled
         return read(board, frame)
 
     def drop_it():
@@ -171,7 +179,7 @@ def test_a_dropped_disk_is_fetched_although_the_reader_refuses_the_board(game, m
             yield
         lay(game, 1, *BEFORE_B)
 
-    mocker.patch.object(Board, "read", refuse)
+    mocker.patch.object(Board, "read", misread)
     game.world.begin(drop_it())
     assert_solved_alone(game.play(), "dropped")
 

@@ -2,7 +2,8 @@
 
 The pegs alone lie almost in one plane, which fixes places near them and little else. The kit's
 markers fix the whole board. Without them, the shape in which the reader expects a disk on each peg
-shows how steeply the camera looks down. The fit keeps its covariance, so that a place can be given with an error.
+shows how steeply the camera looks down. The fit keeps its covariance, so that a place can be given
+with an error.
 """
 
 from collections.abc import Sequence

@@ -50,7 +50,8 @@ def change(now: Floats, before: Floats) -> Floats:
 
 def _unlit(lighter: Floats, darker: Floats) -> Floats:
     """Return by how many deviations a brightness is beyond its range. Shadows are common."""
-    return np.maximum(np.maximum(5 * lighter, 2.5 * darker), 10 * darker - 7.5 * _SHADE)
+    mild = np.maximum(5 * lighter, 2.5 * darker)
+    return np.asarray(np.maximum(mild, 10 * darker - 7.5 * _SHADE))
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,18 @@ class MatRun:
 
 
 _MOST_CALLS = 3
-_UNEVENTFUL = {"go-ahead", "resumed", "person", "start", "plan", "game", "move", "seated", "solved", "summary"}
+_UNEVENTFUL = {
+    "go-ahead",
+    "resumed",
+    "person",
+    "start",
+    "plan",
+    "game",
+    "move",
+    "seated",
+    "solved",
+    "summary",
+}
 
 
 def mat_scenario(seed, disks=4, arm="so101", **more):

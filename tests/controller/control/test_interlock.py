@@ -15,7 +15,9 @@ from tests.support.arms import Flight, rig_for
 @pytest.mark.parametrize("camera", ["none", "untaught", "taught"])
 def test_a_command_moves_slowly_unless_the_watch_knows_the_arm(camera):
     rig_file = rig_for("so101")
-    flight = Flight("so101", rig_file=rig_file.changed({"vision": None} if camera != "taught" else {}))
+    flight = Flight(
+        "so101", rig_file=rig_file.changed({"vision": None} if camera != "taught" else {})
+    )
     world, family, joints_deg = flight.world, family_of(rig_file.rig), []
 
     def record():

@@ -18,4 +18,4 @@ def test_a_level_gripper_does_not_reach_through_a_peg_for_a_disk_beyond_it():
     over_mm, _ = grips.taking(LooseDisk(1, between_mm))
     assert over_mm[:2] == pytest.approx(between_mm[:2])
     with pytest.raises(NoGripError, match=Hindrance.WEDGED):
-        grips.taking(LooseDisk(1, middle_mm + (40, 0, 0)))
+        grips.taking(LooseDisk(1, np.add(middle_mm, (40, 0, 0))))

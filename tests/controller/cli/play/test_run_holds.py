@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from calibration.files import stop_latch_path
-from controller.control.interlock import Stop
 from controller.cli.terminal.live_view import LiveView
-from controller.control.interlock import CameraLostError
+from controller.control.interlock import CameraLostError, Stop
 from controller.control.loop import HEAT_WARNING_S, TooHotError
 from controller.control.safe_exit import holding_on_trouble
 from controller.show.commands import OperatorButton

@@ -116,7 +116,7 @@ def test_a_stop_or_a_reset_ends_it(mishap, error):
     context = SetupContext(
         "al5d", lambda s, q: mishap(s.world.machine) if isinstance(q, Measure) else None
     )
-    with pytest.raises(error, match="calibrate arm` again"):
+    with pytest.raises(error, match=r"again \(`hanoi calibrate arm`\)"):
         context.measure()
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from controller.errors import InputError
 from controller.puzzle import peg_name
-from controller.simulation.scenario import check_fault_name, faults_on
+from controller.simulation.scenario import check_fault_name
 from controller.vision.reading import Image
-from sim.faults.schedule import strike_now
+from sim.faults.schedule import faults_on, strike_now
 from sim.optics.studio.framing import VIEWPOINTS
 from sim.optics.studio.picture import Studio
 from sim.people.attendant import Attendant

@@ -19,7 +19,7 @@ from controller.puzzle import State
 from controller.simulation.machines import simulated_machine
 from controller.station.arm_families import CARTESIAN
 from sim.boards import DESIGNS, Design, on_mat
-from sim.faults.schedule import FAULTS, Schedule
+from sim.faults.schedule import FAULTS, Schedule, faults_on
 from sim.people.calibrator import measured_by_ruler
 from sim.world import SO101, Setup
 
@@ -141,11 +141,6 @@ def parse_speed(text: str) -> float | None:
     if not 0.01 <= speed < math.inf:
         raise InputError(f"--speed cannot be {text!r}. Give `max`, or a number such as 1 or 2.5.")
     return speed
-
-
-def faults_on(design: Design) -> tuple[str, ...]:
-    """Lists the faults that can befall this board."""
-    return tuple(name for name in FAULTS if not (design.is_mat and name == "lodge"))
 
 
 def check_fault_name(name: str, design: Design = DESIGNS["kit"]) -> None:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sim.boards import Design
 from sim.faults import bumps, grip_faults
 from sim.people.visitor import reach_in
 from sim.world import World
@@ -48,6 +49,11 @@ def strike_as_scheduled(world: World, schedules: Sequence[Schedule]) -> Iterator
         for schedule in schedules:
             if rng.random() < schedule.probability or schedule.at_grip == world.truth_log.grips:
                 world.begin(_in_this_move(world, schedule, rng.spawn(1)[0]))
+
+
+def faults_on(design: Design) -> tuple[str, ...]:
+    """Lists the faults that can befall this board."""
+    return tuple(name for name in FAULTS if not (design.is_mat and name == "lodge"))
 
 
 def strike_now(world: World, name: str, rng: np.random.Generator) -> Iterator[None]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sim.boards import letter
 from sim.bodies.servo_machine import ServoMachine
-from sim.faults.schedule import FAULTS, strike_now
+from sim.faults.schedule import faults_on, strike_now
 from sim.people.attendant import Attendant
 from sim.people.calibrator import Calibrator, gauge
 from sim.people.so101_assembler import Fitter
@@ -88,8 +88,8 @@ class Hands:
         self._world.begin(Attendant(self._world).clear_the_way())
 
     def fault(self, name: str) -> None:
-        if name not in FAULTS:
-            raise ValueError(f"name must be one of {', '.join(FAULTS)}")
+        if name not in (faults := faults_on(self._world.setup.design)):
+            raise ValueError(f"name must be one of {', '.join(faults)}")
         self._world.begin(strike_now(self._world, name, self._rng.spawn(1)[0]))
 
     def offer(self, diameter_mm: float, pitch_deg: float | None = None) -> None:

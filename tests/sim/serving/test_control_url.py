@@ -3,6 +3,7 @@ import threading
 import httpx
 import pytest
 
+from sim.boards import DESIGNS
 from sim.serving.control_url import control_server
 from sim.world import Setup, World
 
@@ -35,3 +36,12 @@ def test_a_bad_request_says_what_is_wrong(client, route, body, status, words):
     reply = client.post(route, content=body)
     assert reply.status_code == status
     assert words in reply.json()["error"]
+
+
+def test_a_disk_cannot_be_lodged_on_the_mat():
+    with control_server(World(Setup(1, DESIGNS["mat"])), threading.Lock()) as server:
+        replies = [
+            httpx.post(f"{server.url}/fault", json={"name": name}, trust_env=False)
+            for name in ("lodge", "drop")
+        ]
+    assert [reply.status_code for reply in replies] == [400, 200]

@@ -78,9 +78,13 @@ class TruthLog:
                 self.carried, self.source = held, peg
                 self._error_mm = self._last_pose = None
         if self.carried is not None:
-            if held is not None and held != self.carried:  # The jaws have caught the one beneath.
-                self.carried, self._last_pose = held, None
+            if held is not None and held != self.carried and self._came_from_source(poses[held]):
+                self.carried, self._last_pose = held, None  # The jaws have caught the one beneath.
             self._follow(self.carried, poses[self.carried], time_s, duration_s)
+
+    def _came_from_source(self, pose: Pose) -> bool:
+        """Jaws that close on a disk at the far end of a move have not carried that disk there."""
+        return landing.peg_through(self._board, pose) in (self.source, None)
 
     def _follow(self, disk: int, pose: Pose, time_s: float, duration_s: float) -> None:
         board, last = self._board, self._last_pose

@@ -57,5 +57,5 @@ def test_a_mistake_is_refused_now_and_not_at_the_next_boot(unit, flag, value):
 def test_a_unit_that_somebody_else_wrote_is_kept(unit):
     unit.parent.mkdir(parents=True)
     unit.write_text("[Service]")
-    assert "somebody's own work" in hanoi("autostart").err
+    assert "was not written by" in hanoi("autostart").err
     assert unit.read_text() == "[Service]"

@@ -26,6 +26,8 @@ def test_a_disturbed_board_is_restored_and_the_long_way_round_goes_on(tmp_path):
     assert (solved["moves"], solved["shortest"], summary["solved"]) == (4, 3, True)
     seated = [e for e in json_lines((tmp_path / "truth").read_text()) if e["event"] == "seated"]
     assert seated[-1]["state"] == [[], [], [2, 1]]
+    # The jaws come down round the visitor's disk 2, but it is disk 1 that they have brought.
+    assert (seated[1]["disk"], seated[1]["from"], seated[1]["to"]) == (1, "C", "B")
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ def struck_by_links(
 
 def _lowest_points_mm(blocks: Sequence[Block]) -> Array:
     """Return each block's lowest point."""
+    if not blocks:
+        return np.empty((0, 3))
     poses = np.array([block.pose for block in blocks])
     halves_mm, down = np.array([block.size_mm for block in blocks]) / 2, -poses[:, 2, :3]
     ways = np.sign(down)

@@ -39,6 +39,8 @@ _MOST_ASKEW = math.sin(math.radians(20))
 _ROOMS_MM = (6.5, 4.5)
 """Between each finger and the disk on the way down, beside the error of the disk's place."""
 _LEAST_CLEARANCE_MM = 1.5
+_ERROR_AT_FENCE_MM = 4.0
+"""The arm was taught at the pegs. As far out as the fence, its reach may be this much less true."""
 _ABOVE_GROUND_MM = 3.8
 """Of the fingertips. Away from the pegs, the arm's height is good to about two millimetres."""
 _LET_FALL_MM = 4.0
@@ -236,9 +238,8 @@ class LooseGrips:
         """By how much the gripper lacks ample room, opened in these ways. None if it has too little."""
         tabletop = self.tabletop
         points_mm = np.vstack([self._points_mm(stance, radius_mm, *way) for way in ways])
-        from_pegs_mm = min(
-            tabletop.from_pegs_mm(points_mm).min(), tabletop.from_fence_mm(points_mm).min()
-        )
+        from_fence_mm = tabletop.from_fence_mm(points_mm).min() - _ERROR_AT_FENCE_MM
+        from_pegs_mm = min(tabletop.from_pegs_mm(points_mm).min(), from_fence_mm)
         # A seated disk lies anywhere within its hole's clearance, though seldom at the very end.
         from_stacks_mm = tabletop.from_stacks_mm(points_mm, tabletop.puzzle.clearance_mm).min()
         if from_pegs_mm < 2 * _LEAST_CLEARANCE_MM or from_stacks_mm < _LEAST_CLEARANCE_MM:

@@ -1,0 +1,33 @@
+"""How much room the SO-101 leaves when it goes for a loose disk."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from calibration.rig.file import RigFile, preset_text
+from calibration.so101.kinematics import PAN_AXIS_X_MM
+from calibration.so101.layout_from_rig import survey
+from controller.motion.loose_grips import LooseGrips
+from controller.motion.tabletop import ArmFrame, LooseDisk, Tabletop
+
+FAR_EDGE_MM = 283.0
+
+
+def grips():
+    layout = survey(RigFile.from_text(Path("kit"), preset_text("kit")).rig)
+    frame = ArmFrame(layout.pegs, np.array([PAN_AXIS_X_MM, 0.0]))
+    outline_mm = np.array([(150, -125), (FAR_EDGE_MM, -125), (FAR_EDGE_MM, 125), (150, 125)])
+    return LooseGrips(
+        layout, frame, Tabletop(layout.puzzle, frame.places_mm, ((),) * 3, outline_mm)
+    )
+
+
+@pytest.mark.parametrize("past_edge_mm", [0, 2, 4, 6])
+def test_the_fingers_close_well_clear_of_the_fence(past_edge_mm, mocker):
+    planner, chosen = grips(), mocker.spy(LooseGrips, "_gripping")
+    on_edge = LooseDisk(1, np.array([FAR_EDGE_MM + past_edge_mm, 10.0, 15.0]), 89.0, 110.0, 0.8)
+    planner.taking(on_edge)
+    stance, radius_mm = chosen.call_args.args[2], planner.layout.puzzle.diameter_mm(1) / 2
+    closed_mm = planner._points_mm(stance, radius_mm, radius_mm, 0)
+    assert planner.tabletop.from_fence_mm(closed_mm).min() >= 7

@@ -14,6 +14,7 @@ from controller.puzzle.position import MIN_PEGS, check_size, count_disks
 from controller.puzzle.wording import quoted
 
 STANDARD_INPUT = "-"
+DISKS_HELP = "How many disks. Not needed if you write out a position."
 _DOS_END_MARK = b"\x1a"
 
 RulesOption = Annotated[Rules, typer.Option(case_sensitive=False, help="Which moves are legal.")]

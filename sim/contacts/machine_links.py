@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 
 from sim.boards import Board, letter
 from sim.contacts.disk import Disk
-from sim.contacts.strikes import GIVE_MM
+from sim.contacts.strikes import GIVE_MM, LODGED_ABOVE_TIP_MM
 from sim.scene import Block
 from sim.transforms import Array, applied, inverse
-
-_LODGED_ABOVE_TIP_MM = 20.0
 
 
 def standing_on_table(blocks: Sequence[Block]) -> NDArray[np.bool_]:
@@ -28,7 +26,7 @@ def struck_by_links(
 ) -> set[str]:
     """Return what those blocks are pressing into."""
     lowest_mm, strikes = _lowest_points_mm(blocks), set()
-    are_low = ~standing & (lowest_mm[:, 2] < board.tip_mm + _LODGED_ABOVE_TIP_MM)
+    are_low = ~standing & (lowest_mm[:, 2] < board.tip_mm + LODGED_ABOVE_TIP_MM)
     for block, point_mm in compress(zip(blocks, lowest_mm, strict=True), are_low):
         on_board = board.covers(point_mm)
         if point_mm[2] < on_board * board.top_mm - GIVE_MM:

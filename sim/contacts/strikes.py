@@ -22,7 +22,7 @@ STRAIN_MM = 4.0
 _BASE_RADIUS_MM = 150.0
 """No peg stands this near the base."""
 _TALLEST_DISK_MM = 60.0
-_LODGED_ABOVE_TIP_MM = 20.0
+LODGED_ABOVE_TIP_MM = 20.0
 _DRAG_N = 5.4
 """Or this hard along the pads, which is all that their friction can hold."""
 
@@ -154,7 +154,7 @@ class FixedThings:
     def struck_by_arm(self, frames: Array, disks: Collection[Disk]) -> set[str]:
         """Return what the upper arm, the forearm and the wrist are pressing into."""
         board, strikes = self._board, set[str]()
-        highest_mm = board.tip_mm + _LODGED_ABOVE_TIP_MM
+        highest_mm = board.tip_mm + LODGED_ABOVE_TIP_MM
         if _ARM_CORNERS_MM.dot(frames[UPPER_ARM:HAND, 2].ravel()).min() > highest_mm:
             return strikes
         are_low = _undersides_mm(frames) <= highest_mm

@@ -8,6 +8,7 @@ import typer
 
 from controller import puzzle
 from controller.cli.puzzle_options import (
+    DISKS_HELP,
     STANDARD_INPUT,
     GoalOption,
     JsonOption,
@@ -32,12 +33,7 @@ def check(
             help="The file of moves. Leave it out, or give -, to read standard input.",
         ),
     ] = STANDARD_INPUT,
-    disks: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, help="How many disks. Not needed if you write out a position."
-        ),
-    ] = None,
+    disks: Annotated[int | None, typer.Option(metavar="N", min=1, help=DISKS_HELP)] = None,
     rules: RulesOption = Rules.CLASSIC,
     pegs: PegsOption = None,
     start: StartOption = None,

@@ -14,6 +14,7 @@ import typer
 from controller import puzzle
 from controller.cli.puzzle.output import write_chunks
 from controller.cli.puzzle_options import (
+    DISKS_HELP,
     GoalOption,
     JsonOption,
     PegsOption,
@@ -39,12 +40,7 @@ _MOVE_NUMBER = re.compile(
 
 
 def solve(
-    disks: Annotated[
-        int | None,
-        typer.Argument(
-            metavar="N", min=1, help="How many disks. Not needed if you write out a position."
-        ),
-    ] = None,
+    disks: Annotated[int | None, typer.Argument(metavar="N", min=1, help=DISKS_HELP)] = None,
     rules: RulesOption = Rules.CLASSIC,
     pegs: PegsOption = None,
     start: StartOption = None,

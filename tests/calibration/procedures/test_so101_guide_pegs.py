@@ -26,7 +26,7 @@ class Recording(SimPrompter):
         return [request for request in self.asked if isinstance(request, kinds)]
 
 
-def teach(tmp_path, ring_mm=42, prepare=lambda world: None, **prompter):
+def teach(tmp_path, ring_mm=42, prepare=lambda world: None, within_mm=2.5, **prompter):
     plan, truth = scenario(seed=4), []
     world = World(plan.setup, truth.append)
     prepare(world)
@@ -35,7 +35,7 @@ def teach(tmp_path, ring_mm=42, prepare=lambda world: None, **prompter):
         rig_file = with_taught_pegs(station, prompter, ring_mm)
     assert [event for event in truth if event["event"] == "collision"] == []
     assert not any(servo.driven for servo in world.arm.servos)
-    assert max(peg_errors_mm(plan, rig_file, prepare)) < 3  # The eye, the grip and the play.
+    assert max(peg_errors_mm(plan, rig_file, prepare)) < within_mm
     return prompter
 
 
@@ -57,17 +57,19 @@ def test_teaching_with_a_loose_disk_on_an_arm_whose_roll_was_zeroed_a_quarter_tu
 
 
 @pytest.mark.parametrize(
-    ("prompt", "instead", "query"),
+    ("prompt", "instead", "query", "within_mm"),
     [
-        (4, questions.Guide("", 0, 20), "not 45 mm straight above"),
-        (9, questions.Guide("", 2, 10), "too near peg C"),
+        (4, questions.Guide("", 0, 20), "not 45 mm straight above", 2.5),
+        (9, questions.Guide("", 2, 10), "too near peg C", 3),  # This draw leaves peg A 2.64 mm out.
     ],
 )
 def test_a_pose_that_contradicts_the_others_is_queried_and_taken_again(
-    tmp_path, prompt, instead, query
+    tmp_path, prompt, instead, query, within_mm
 ):
     prompter = teach(
-        tmp_path, mistake=lambda request, count: instead if count == prompt else request
+        tmp_path,
+        within_mm=within_mm,
+        mistake=lambda request, count: instead if count == prompt else request,
     )
     (told,) = prompter.of_kind(questions.Say)
     assert query in told.text

@@ -10,13 +10,15 @@ from calibration.geometry import Vector
 from calibration.messages import Message
 
 _PASSING_SHARE = 0.7
-"""Of the clearance. The rest is for the error of the measurement, and for the arm's scatter."""
+"""The share of the clearance that an error may take. The rest allows for measurement and scatter."""
 _PASSING_HEIGHT_MM = (-2.0, 2.5)
 _FAILING_HEIGHT_MM = (-3.0, 4.0)
 """Any lower, the fingers meet the disk below; any higher, they barely hold their own."""
 
 
 class CheckVerdict(StrEnum):
+    """The result of a check. The members are in order from best to worst."""
+
     PASS = "pass"
     MARGINAL = "marginal"
     FAIL = "fail"
@@ -34,6 +36,7 @@ class PegFinding:
 
     @property
     def error_mm(self) -> float | None:
+        """Gives the horizontal length of the offset, if it was measured."""
         return None if self.offset_mm is None else float(np.linalg.norm(self.offset_mm[:2]))
 
 
@@ -42,7 +45,10 @@ def worst(verdicts: Iterable[CheckVerdict]) -> CheckVerdict:
 
 
 def judge_offsets(offsets_mm: Sequence[Vector], clearance_mm: float) -> list[PegFinding]:
-    """Judges each peg by two rows: its offset at the tip, and at the foot."""
+    """Judges each peg by how far off the arm holds a disk.
+
+    Each peg has two rows in `offsets_mm`: the offset at its tip, and the offset at its foot.
+    """
     tips_mm = np.array([tip_mm for tip_mm, _ in offsets_mm])
     findings = []
     for peg, both_mm in enumerate(offsets_mm):
@@ -72,7 +78,7 @@ def judge_offsets(offsets_mm: Sequence[Vector], clearance_mm: float) -> list[Peg
 
 
 def merged(findings: Sequence[PegFinding], pegs: int) -> list[PegFinding]:
-    """Gives the first of each peg's worst findings, with the offset if any has one."""
+    """Reduces the findings to one for each peg: the first of its worst, with any measured offset."""
     summary = []
     for peg in range(pegs):
         own = [finding for finding in findings if finding.peg == peg]

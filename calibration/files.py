@@ -25,7 +25,10 @@ _SPLIT_NUMBER = re.compile(r"(?<![^\s\[])[-+]?\d++,\d++(?=,?\s|,?\])")
 
 
 def doubtful_comma(text: str) -> tuple[int, str] | None:
-    """The line and the number, in a list such as `[30,55, 60,75]` whose other commas are spaced."""
+    """Finds a comma in a list that may be a decimal comma, and gives its line and the number.
+
+    An example is `[30,55, 60,75]`, where only some of the commas are followed by a space.
+    """
     text = re.sub("#.*", "", text)
     for numbers in _LIST.finditer(text):
         found = _SPLIT_NUMBER.search(text, *numbers.span())
@@ -35,6 +38,7 @@ def doubtful_comma(text: str) -> tuple[int, str] | None:
 
 
 def home_folder() -> Path:
+    """Gives the folder that holds the rig and the other data: HANOI_HOME, or the user's data folder."""
     return Path(os.environ.get("HANOI_HOME") or platformdirs.user_data_dir("hanoi-arm", False))
 
 
@@ -43,6 +47,7 @@ def default_rig_path() -> Path:
 
 
 def stop_latch_path() -> Path:
+    """Gives the file that keeps a stop in force across a restart."""
     return home_folder() / "stopped"
 
 

@@ -24,7 +24,7 @@ CARRY_MARGIN_MM = 6.0
 
 @dataclass(frozen=True)
 class PegAxis:
-    """The line that the fingertips follow. It need not be upright where the model is imperfect."""
+    """The line that the gripper follows along a peg. It may lean, where the arm's model is imperfect."""
 
     foot_mm: Vector
     tip_mm: Vector

@@ -27,7 +27,7 @@ MARKERS = [
 """Two lie in front of each place. Four lie behind, where a stack may hide some of them."""
 
 CROSS_MM = 60.0
-"""Across the cross that marks a place. A circle would be taken for the edge of a disk."""
+"""The width of the cross that marks a place. A circle would be taken for the edge of a disk."""
 CROSS_TICK_EVERY_MM = 5.0
 """A disk is centred when it leaves as many ticks bare on each arm of the cross."""
 CROSS_TICK_MM = 3.0

@@ -34,6 +34,8 @@ _IN_WORDS = {
 
 @dataclass(frozen=True)
 class EarlierRig:
+    """The file of an earlier rig, and the time at which it was replaced."""
+
     path: Path
     replaced: datetime
 
@@ -90,7 +92,7 @@ def relocated(earlier: RigFile, rig_path: Path) -> RigFile:
 
 
 def restore(earlier: RigFile, rig_path: Path) -> None:
-    """Saves an earlier rig. The one that it replaces, even if damaged, becomes the newest earlier."""
+    """Makes an earlier rig the current one. The rig that it replaces is kept, even if it is damaged."""
     relocated(earlier, rig_path).save()
 
 
@@ -127,7 +129,7 @@ def _setting_changes(name: str, old: Any, new: Any) -> Iterator[str]:
 
 
 def _shown(value: Any) -> str | None:
-    """None for what is too long to take in, and for a URL, which may hold a password."""
+    """Writes a value for the user. Gives None if it is too long, or a URL that may hold a password."""
     if isinstance(value, float):
         return f"{value:.10g}"
     if isinstance(value, list):
@@ -154,7 +156,7 @@ def _peg_changes(old: Rig, new: Rig) -> Iterator[str]:
 
 
 def _places_mm(rig: Rig) -> dict[str, Vector]:
-    """For each peg that can be placed: its foot, and how far its tip leans from above the foot."""
+    """Gives each peg's foot, and how far its tip leans, for the pegs that can be placed."""
     pegs = rig.pegs or {}
     try:
         axes = survey(rig).pegs

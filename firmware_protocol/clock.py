@@ -5,6 +5,8 @@ from typing import Protocol
 
 
 class Clock(Protocol):
+    """Tells the time and waits, in real or in simulated time."""
+
     def now_s(self) -> float:
         """Gives the seconds since some fixed moment. They never run backwards."""
 
@@ -13,6 +15,8 @@ class Clock(Protocol):
 
 
 class WallClock:
+    """The computer's real clock."""
+
     def now_s(self) -> float:
         # `monotonic` ticks only every 16 ms on Windows before Python 3.13.
         return time.perf_counter()

@@ -24,6 +24,8 @@ _STRAIGHT = 2
 
 
 class Control(IntEnum):
+    """Whether a request reads a value, acts at once, or joins the arm's queue."""
+
     READ = 0
     NOW = 1
     QUEUED = 3
@@ -31,6 +33,8 @@ class Control(IntEnum):
 
 @dataclass(frozen=True)
 class Request:
+    """One frame to the arm. `bytes(request)` encodes it."""
+
     id: int
     control: Control
     parameters: bytes = b""
@@ -69,10 +73,12 @@ PROGRESS = Request(246, Control.READ, read_size=8)
 
 
 def home_point(x_mm: float, y_mm: float, z_mm: float, turn_deg: float) -> Request:
+    """Makes the request that sets where homing ends."""
     return Request(30, Control.QUEUED, _floats(x_mm, y_mm, z_mm, turn_deg))
 
 
 def tool(*, jaws: bool, pump: bool, hold: bool, control: Control = Control.QUEUED) -> Request:
+    """Makes the request that switches the air pump, and works the jaws or the cup."""
     return Request(63 if jaws else 62, control, bytes([pump, hold]))
 
 
@@ -100,6 +106,8 @@ def _floats(*values: float) -> bytes:
 
 @dataclass(frozen=True)
 class Pose:
+    """Where the arm says that its tool is, and its joints' angles."""
+
     point_mm: tuple[float, float, float]
     turn_deg: float
     joints_deg: tuple[float, ...]

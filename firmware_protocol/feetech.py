@@ -16,6 +16,8 @@ _HEADER = b"\xff\xff"
 
 
 class Instruction(IntEnum):
+    """The codes of the requests that a servo understands."""
+
     PING = 0x01
     READ = 0x02
     WRITE = 0x03
@@ -24,6 +26,8 @@ class Instruction(IntEnum):
 
 
 class Fault(IntFlag):
+    """The fault bits that come with each reply."""
+
     VOLTAGE = 1
     ENCODER = 2
     HEAT = 4
@@ -32,7 +36,7 @@ class Fault(IntFlag):
 
 
 class Register(Enum):
-    """Address, size in bytes, and the sign bit of a value that has one."""
+    """A servo's registers, each with its address, its size in bytes and any sign bit."""
 
     FIRMWARE_MAJOR = (0, 1)
     FIRMWARE_MINOR = (1, 1)
@@ -71,7 +75,7 @@ class Register(Enum):
         return raw.to_bytes(self.size, "little")
 
     def decode(self, block: bytes, block_address: int) -> int:
-        """This register's value, out of the bytes read from `block_address` on."""
+        """Takes this register's value out of the bytes that were read from `block_address` on."""
         start = self.address - block_address
         raw = int.from_bytes(block[start : start + self.size], "little")
         return raw if self.sign_bit is None else from_sign_magnitude(raw, self.sign_bit)
@@ -121,6 +125,8 @@ def _checksum(body: bytes | bytearray) -> int:
 
 @dataclass(frozen=True)
 class Reply:
+    """One servo's answer to a request."""
+
     servo_id: int
     faults: Fault
     data: bytes

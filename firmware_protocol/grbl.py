@@ -25,13 +25,15 @@ Point: TypeAlias = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Answer:
-    """Answers one line. `ok` means only that it was planned, and may follow an alarm."""
+    """The `ok` or `error` that answers a line. `ok` means only that it was planned, even after an alarm."""
 
     error: int | None = None
 
 
 @dataclass(frozen=True)
 class Alarm:
+    """An `ALARM:` line, with its code."""
+
     code: int
 
     @property
@@ -47,22 +49,30 @@ class Alarm:
 
 @dataclass(frozen=True)
 class Banner:
+    """The greeting that follows a reset."""
+
     version: tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Setting:
+    """One line of the answer to `$$`."""
+
     number: int
     value: float
 
 
 @dataclass(frozen=True)
 class Modes:
+    """The answer to `$G`, which lists the modal G-code words in force."""
+
     words: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Status:
+    """The answer to `?`: the machine's state, its position and its active input pins."""
+
     state: str
     position: Point
     """In inches if $13 is set, as the offset is."""

@@ -28,6 +28,8 @@ _WRITE_WAIT_S = 0.5
 
 
 class Link(Protocol):
+    """A two-way stream of bytes to a device, which may be real or simulated."""
+
     def write(self, data: bytes) -> None: ...
 
     def read(self, count: int) -> bytes:
@@ -40,6 +42,8 @@ class Link(Protocol):
 
 @dataclass(frozen=True)
 class UsbPort:
+    """A USB serial adapter, with what identifies it when its port's name changes."""
+
     device: str
     usb_id: tuple[int, int]
     """Vendor and product."""

@@ -11,7 +11,7 @@ from operator import xor
 from typing import TypeAlias
 
 HALT = b"\nM410\nM112\n"
-"""Unnumbered, or it would wait its turn. Only a reset of the board undoes it.
+"""The emergency stop. It has no line number, so that it acts at once. Only a reset undoes it.
 
 M410 stops the steppers, which M112 alone would leave running for another 600 ms.
 """
@@ -21,6 +21,8 @@ _DECIMAL = r"(-?\d{1,5}\.\d{2,4})"
 
 
 class Notice(Enum):
+    """The messages from Marlin that carry no value."""
+
     OK = auto()
     """There is room for another line. One follows a rejection too."""
     BUSY = auto()
@@ -33,6 +35,8 @@ class Notice(Enum):
 
 @dataclass(frozen=True)
 class Resend:
+    """Marlin's request to send again from this line number."""
+
     number: int
 
 
@@ -45,11 +49,15 @@ class Position:
 
 @dataclass(frozen=True)
 class Mark:
+    """The echo of a command made by `mark`."""
+
     number: int
 
 
 @dataclass(frozen=True)
 class Unknown:
+    """Marlin's complaint that it does not know a command."""
+
     command: str
 
 
@@ -77,6 +85,7 @@ _NOTICES = {
 
 
 def line(number: int, command: str) -> bytes:
+    """Encodes a command with its line number and its checksum."""
     if not (command.isascii() and command.isprintable()) or set(command) & set("*;\\"):
         raise ValueError(f"Marlin would misread {command!r}")
     body = f"N{number} {command}".encode()

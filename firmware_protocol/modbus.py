@@ -28,6 +28,8 @@ class NoReplyError(Exception):
 
 
 class RefusedError(Exception):
+    """Reports a request that the device answered with a Modbus exception."""
+
     def __init__(self, code: int) -> None:
         super().__init__(f"Modbus exception {code}")
         self.code = code
@@ -75,7 +77,7 @@ class ModbusClient(ModbusClientMixin[ModbusPDU]):
         return list(self.read_holding_registers(addresses.start, count=len(addresses)).registers)
 
     def write(self, address: int, values: Sequence[int]) -> None:
-        """Always by function 16: an adapter's echo of function 6 would pass for its reply."""
+        """Writes registers by function 16, since an echo of function 6 would pass for its reply."""
         self.write_registers(address, list(values))
 
     def execute(self, no_response_expected: bool, request: ModbusPDU) -> ModbusPDU:

@@ -19,10 +19,12 @@ _STRAIGHT = 1
 
 @dataclass(frozen=True)
 class Request:
+    """One frame to the arm. `bytes(request)` encodes it."""
+
     command: int
     data: bytes = b""
     reply_size: int = 0
-    """Of the data in its answer, if it asks for any."""
+    """The size of the data in its answer, or 0 if it has no answer."""
 
     def __bytes__(self) -> bytes:
         return _HEADER + bytes([len(self.data) + 2, self.command, *self.data, _FOOTER])
@@ -74,5 +76,5 @@ def pose_from(data: bytes) -> list[float]:
 
 
 def _words(values: Sequence[float], scales: Sequence[int]) -> bytes:
-    """Truncates, as the maker's SDK does."""
+    """Packs scaled values as 16-bit words. It truncates them, as the maker's SDK does."""
     return struct.pack(">6h", *(int(v * scale) for v, scale in zip(values, scales, strict=True)))

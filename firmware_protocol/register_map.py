@@ -33,6 +33,8 @@ SOFT_START_MS = 6000
 
 
 class Register(Enum):
+    """The firmware's registers, each with its address, its number of words and its meaning."""
+
     IDENTITY = 0, 1, "Always 0x4841"
     VERSION = 1, 1, "Of this map"
     BOOTS = 2, 1, "Counts every reset, in EEPROM"
@@ -77,6 +79,8 @@ COMMAND = range(Register.SEQUENCE.address, Register.TOOL.addresses.stop)
 
 
 class State(IntEnum):
+    """The values of `Register.STATE`."""
+
     OFF = 0
     STARTING = 1
     READY = 2
@@ -84,11 +88,15 @@ class State(IntEnum):
 
 
 class Stop(IntFlag):
+    """The bits of `Register.STOP`."""
+
     LATCHED = 1
     PRESSED = 2
 
 
 class Action(IntEnum):
+    """The values of `Register.ACTION`."""
+
     START = 1
     MOVE = 2
     HOLD = 3

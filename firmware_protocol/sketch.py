@@ -16,6 +16,7 @@ NAME = "hanoi_servos"
 
 
 def files() -> dict[str, bytes]:
+    """Gives the sketch's source files, by name."""
     folder = resources.files("firmware_protocol") / NAME
     return {
         file.name: file.read_bytes()
@@ -25,6 +26,7 @@ def files() -> dict[str, bytes]:
 
 
 def header() -> str:
+    """Makes the text of `register_map.h` from the register map."""
     numbers = {n: value for n, value in vars(register_map).items() if type(value) is int}
     numbers |= {"SETTINGS_FIRST": SETTINGS.start, "SETTINGS_END": SETTINGS.stop}
     numbers |= {"COMMAND_FIRST": COMMAND.start, "COMMAND_END": COMMAND.stop}

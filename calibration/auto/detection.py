@@ -47,7 +47,7 @@ def _detector() -> cv2.aruco.ArucoDetector:
 
 @functools.cache
 def _edges(number: int) -> tuple[Vector, Vector]:
-    """Points on the pattern's edges, in cells, and at each the direction from black to white."""
+    """Gives points on a marker's edges, in cells, and at each the direction from black to white."""
     pattern = cv2.aruco.getPredefinedDictionary(DICTIONARY).generateImageMarker(number, CELLS)
     white = np.pad(pattern > 0, 1, constant_values=True).astype(int)
     points, normals = [], []
@@ -60,6 +60,7 @@ def _edges(number: int) -> tuple[Vector, Vector]:
 
 
 def _refined(levels: NDArray[np.float32], number: int, corners_px: Vector) -> Vector | None:
+    """Fits a marker's corners to all of its edges. Gives None if the edges fit badly."""
     points, normals = _edges(number)
     profiles = points[:, None] + normals[:, None] * _ACROSS_EDGE[:, None]
     # A slight warp moves each edge along its normal in proportion to these.
@@ -81,7 +82,10 @@ def _refined(levels: NDArray[np.float32], number: int, corners_px: Vector) -> Ve
 
 
 def _warps(x: Vector, y: Vector) -> Vector:
-    """How points move under each of a homography's eight freedoms: freedom, x or y, point."""
+    """Gives how points move under each of a homography's eight parameters.
+
+    The result is indexed by parameter, then x or y, then point.
+    """
     one, none = np.ones_like(x), np.zeros_like(x)
     affine = [(term, none) for term in (one, x, y)] + [(none, term) for term in (one, x, y)]
     return np.array([*affine, (x * x, x * y), (x * y, y * y)])

@@ -13,7 +13,8 @@ from calibration.so101.fit import TaughtGrip
 from calibration.so101.kinematics import JAW, LIFT
 from calibration.so101.markers import HAND_MARKER, KIT_PEG_COUNTS, board_markers, drawn_pegs_mm
 
-# Where each unknown lies in the vector. The pan has no zero: the board's place takes it up.
+# Where each unknown lies in the vector. The pan has no zero of its own, since an error
+# in it looks the same as a board that has been moved round the arm.
 ZEROS = slice(0, 4)
 SKEWS = slice(4, 16)
 STRETCHES = slice(16, 28)
@@ -27,11 +28,13 @@ BOARD = slice(50, 56)
 """A pose is a rotation vector in degrees, then a translation."""
 UNKNOWNS = 56
 LASTING = slice(0, CAMERA.start)
-"""What a bump does not change."""
+"""The unknowns of the arm and the lens, which a knock to the camera or the board does not change."""
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """One value for each unknown, and the poses and projections that follow from those values."""
+
     values: Vector
     pegs: int
     finer_distortion: tuple[float, ...] = (0.0, 0.0)
@@ -65,12 +68,14 @@ class Estimate:
         return self._pose(BOARD)
 
     def project(self, points_mm: Vector) -> Vector:
+        """Gives the pixels at which points in the arm's frame appear."""
         seen_mm = carried(self.to_camera, points_mm.reshape(-1, 3))
         none = np.zeros(3)
         pixels = cv2.projectPoints(seen_mm, none, none, self.camera_matrix, self.distortion)[0]
         return np.asarray(pixels, float).reshape(*points_mm.shape[:-1], 2)
 
     def hand_frames(self, joints_deg: Vector) -> Vector:
+        """Gives the transform from the gripper's frame to the base's, for each row of readings."""
         values = self.values
         return hand_frames(
             joints_deg + self.zeros_deg,
@@ -87,6 +92,7 @@ class Estimate:
         return carried(self.hand_frames(joints_deg), in_hand_mm)
 
     def board_markers_mm(self, ids: list[int]) -> Vector:
+        """Gives the corners of these markers of the board, in the arm's frame."""
         drawn_mm = np.array([drawn_corners_mm(self.pegs)[number] for number in ids])
         centres_mm = drawn_mm.mean(axis=1, keepdims=True)
         printed_mm = centres_mm + (drawn_mm - centres_mm) * self.values[PRINT_SCALE]

@@ -26,13 +26,15 @@ _CORNER_PX = 0.08
 _JOINT_SCATTER_DEG = 0.12
 _STUCK_MM, _STUCK_DEG = 0.2, 0.3
 _TRUSTED_DEVIATIONS = 3.0
-"""A larger misfit counts for less and less."""
+"""A sighting that misses by more standard deviations than this gets less and less weight."""
 _FORGETTING = 1.5
 """An earlier fit's uncertainty is taken as this many times what it was."""
 
 
 @dataclass(frozen=True)
 class Fit:
+    """A fitted estimate, with its evidence, its uncertainty and how well the two agree."""
+
     evidence: Evidence
     estimate: Estimate
     covariance: Vector
@@ -41,7 +43,7 @@ class Fit:
     joint_slips_deg: Vector
     """For each pose and joint, the turn that would best explain what is left over."""
     lens: Lens | None
-    """As the rig had it, if that was used."""
+    """The rig's own lens, if the fit started from it."""
 
     @property
     def rms_px(self) -> float:
@@ -49,7 +51,7 @@ class Fit:
         return float(np.sqrt(((expected_px - self.evidence.hand_px) ** 2).sum(axis=-1).mean()))
 
     def uncertainty_mm(self, joints_deg: Vector, grip: TaughtGrip) -> float:
-        """Gives the largest deviation of where these readings put a disk on the board."""
+        """Gives the largest standard deviation of where these readings put a disk on the board."""
 
         def on_board_mm(values: Vector) -> Vector:
             estimate = self.estimate.with_values(values)
@@ -76,7 +78,7 @@ def lens_for(lens: Lens | None, size_px: tuple[int, int]) -> Lens | None:
 def fit_evidence(
     evidence: Evidence, puzzle: Puzzle, lens: Lens | None = None, earlier: Fit | None = None
 ) -> Fit:
-    """Fits the unknowns to the sightings. An `earlier` fit lends its arm and its lens."""
+    """Fits the unknowns to the sightings, starting from the arm and lens of any `earlier` fit."""
     lens = lens_for(lens, evidence.size_px)
     prior, spread = _prior(evidence, puzzle, lens)
     if earlier:
@@ -132,7 +134,7 @@ def fit_evidence(
 
 
 def _prior(evidence: Evidence, puzzle: Puzzle, lens: Lens | None) -> tuple[Estimate, Vector]:
-    """What is known before looking, and a matrix of its deviations."""
+    """Gives the values expected before any sighting, and a matrix of their standard deviations."""
     width_px, height_px = evidence.size_px
     values, deviations = np.zeros((2, unknowns.UNKNOWNS))
     deviations[unknowns.ZEROS] = 4.0
@@ -158,7 +160,7 @@ def _prior(evidence: Evidence, puzzle: Puzzle, lens: Lens | None) -> tuple[Estim
 
 
 def _placed(prior: Estimate, evidence: Evidence) -> Estimate:
-    """With the camera where the hand's marker puts it, and the board where its own do."""
+    """Gives a first guess, with the camera placed by the gripper's marker and the board by its own."""
 
     def to_camera(corners_mm: Vector, corners_px: Vector) -> Vector:
         _, turn_rad, shift_mm = cv2.solvePnP(
@@ -180,7 +182,10 @@ def _placed(prior: Estimate, evidence: Evidence) -> Estimate:
 
 
 def _wobbles_px(estimate: Estimate, evidence: Evidence) -> Vector:
-    """How each sighting moves for one deviation of each thing that the model leaves to chance."""
+    """Gives how far each sighting moves for one standard deviation of each random error.
+
+    Those errors are the joints' scatter, and how exactly the board's markers were glued on.
+    """
     turned_deg = [evidence.joints_deg + turn for turn in _JOINT_SCATTER_DEG * np.eye(6)[:JAW]]
     board_mm = estimate.board_markers_mm(list(evidence.board_px))
     spun_mm = np.cross((0, 0, np.radians(_STUCK_DEG)), board_mm - board_mm.mean(1, keepdims=True))

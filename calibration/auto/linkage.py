@@ -1,7 +1,7 @@
-"""The SO-101 as a chain of frames, each of which may be a little out of true.
+"""Models the SO-101 as a chain of frames, each of which may be slightly misplaced or turned.
 
-With no errors it is the arm of `calibration.kinematics`. That one is quick and can be inverted;
-this one can be fitted to what a camera saw.
+With no errors it is the arm of `calibration.so101.kinematics`. That model is quick and can be
+inverted, whereas this one can be fitted to what a camera saw.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ from calibration.so101.kinematics import ELBOW, JAW, LIFT, ROLL, WRIST
 _WRIST_TO_ROLL_MM = 61.1
 
 FINGER_FACE_MM = np.array([*arm.FINGER_OFF_AXIS_MM, _WRIST_TO_ROLL_MM - arm.HAND_MM])
-"""In the hand's frame: where the fixed finger meets a disk's rim."""
+"""In the gripper's frame: where the fixed finger meets a disk's rim."""
 
 
 def _link_mm(length_mm: float, rise_deg: float) -> tuple[float, float, float]:
@@ -46,6 +46,7 @@ def poses(turns_deg: Vector, shifts_mm: Vector) -> Vector:
 
 
 def carried(transforms: Vector, points_mm: Vector) -> Vector:
+    """Applies 4 x 4 transforms to points."""
     return np.asarray(
         points_mm @ transforms[..., :3, :3].swapaxes(-1, -2) + transforms[..., None, :3, 3]
     )

@@ -1,4 +1,4 @@
-"""All that teaching would tell the arm, found by the arm itself: pegs, jaw and height of tower."""
+"""Lets the arm find by itself what a person would teach it: the pegs, the jaw's zero and the tower."""
 
 from dataclasses import dataclass, replace
 
@@ -28,15 +28,17 @@ _LYING_BELOW_MM = 60.0
 _SQUEEZE_DEG = 4.5
 """With more, a jaw that found no disk would close on the peg."""
 _WORST_JAW_ZERO_DEG = 3.2
-"""Well short of the squeeze, so that an empty hand is never taken for a full one."""
+"""Well short of the squeeze, so that empty jaws are never taken for full ones."""
 
 
 @dataclass(frozen=True)
 class Located:
+    """What `locate` found: the pegs, the fit behind them, and the number of disks."""
+
     taught: TaughtPegs
     fit: Fit
     disks: int
-    """In the tower on peg A."""
+    """How many disks are in the tower on peg A."""
 
 
 def locate(
@@ -62,7 +64,10 @@ def locate(
 def cautious_layout(
     puzzle: Puzzle, limits_deg: Vector, start_deg: Vector, arm: str = "so101"
 ) -> Layout:
-    """Lays the pegs out as drawn, but much higher. An arm that lies well aside rests there."""
+    """Gives a layout that is safe before anything is measured, with the pegs much higher than drawn.
+
+    If the arm starts lying low and well to one side, that pose becomes its rest pose.
+    """
     layout = untaught_layout(puzzle, limits_deg, arm)
     height_mm = puzzle.board_height_mm + UNKNOWN_ZEROS_MM
     pegs = [
@@ -76,7 +81,10 @@ def cautious_layout(
 
 
 def _feel_for_tower(layout: Layout) -> Unattended[tuple[int, float]]:
-    """From the top down, so that the fingers meet nothing but disk 1, whose width is known."""
+    """Finds the top disk on peg A by touch. Gives the number of disks, and the jaw's zero.
+
+    It works from the top down, so that the fingers meet nothing but disk 1, whose width is known.
+    """
     yield Say(Message("Feeling for the top of the tower on peg A."))
     diameter_mm = layout.puzzle.diameter_mm(1)
     for level in reversed(range(len(layout.puzzle.disk_diameters_mm))):

@@ -31,7 +31,7 @@ from calibration.so101.markers import HAND_MARKER
 _OPENING_POSES = 10
 _MEASURING_POSES = 36
 _POSES_AFTER_A_BUMP = 6, 8
-"""Opening and measuring, when the arm and the lens are already known."""
+"""The numbers of opening and measuring poses, when the arm and the lens are already known."""
 
 
 def measure(layout: Layout, lens: Lens | None, earlier: Fit | None = None) -> Unattended[Fit]:
@@ -85,7 +85,7 @@ def _show_and_fit(
 
 
 def _over_tips(layout: Layout) -> Vector:
-    """Readings for each peg, whether or not the arm could go there."""
+    """Gives the joint readings over each peg's tip, ignoring the joints' limits."""
     free = replace(layout.model, limits_deg=np.tile([-360.0, 360.0], (6, 1)))
     puzzle = layout.puzzle
     return np.array(
@@ -97,7 +97,7 @@ def _over_tips(layout: Layout) -> Vector:
 
 
 def _show(layout: Layout, tour: list[Vector], evidence: Evidence) -> Unattended[Evidence]:
-    """The evidence, with what these poses add to it."""
+    """Visits each pose, and gives the evidence with the new sightings of the marker added."""
     joints_deg, hand_px = list(evidence.joints_deg), list(evidence.hand_px)
     for pose_deg in tour:
         yield ShowMarker(layout, pose_deg)

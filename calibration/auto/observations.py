@@ -14,10 +14,12 @@ from calibration.rig.schema import Rig
 
 @dataclass(frozen=True)
 class Evidence:
+    """The markers' corners as the camera saw them: the board's once, the gripper's in each pose."""
+
     size_px: tuple[int, int]
     board_px: Sightings
     joints_deg: Vector
-    """A row of readings for each pose in which the hand's marker was seen."""
+    """A row of readings for each pose in which the gripper's marker was seen."""
     hand_px: Vector
 
     def as_rig_section(self, servo_calibration: list[list[int]]) -> dict[str, Any]:

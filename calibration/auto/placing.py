@@ -1,4 +1,4 @@
-"""From a fit to what teaching would have given: the readings that put a disk on each peg."""
+"""Turns a fit into what teaching would have given: the readings that put a disk on each peg."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _CORRECTIONS = 4
 
 
 def taught_by(fit: Fit, layout: Layout) -> TaughtPegs:
-    """Turns a fit into taught pegs. `layout` lends the jaw's zero, the limits and the rest pose."""
+    """Turns a fit into taught pegs, with the jaw's zero, the limits and the rest pose of `layout`."""
     near = with_best_grip(as_measured(layout, fit))
     grip, length_mm = _middle_grip(near), near.puzzle.peg_length_mm
     pegs = [
@@ -38,7 +38,7 @@ def layout_by(fit: Fit, layout: Layout) -> Layout:
 
 
 def offset_mm(estimate: Estimate, layout: Layout, peg: int, height_mm: float) -> Vector:
-    """Gives the way from a point on the peg's axis to where this layout really holds a disk."""
+    """Gives the vector from a point on the peg's axis to where this layout really holds a disk."""
     grip = _middle_grip(layout)
     joints_deg = layout.model.inverse(layout.hand_at(peg, height_mm, grip.diameter_mm))
     wanted_mm = estimate.peg_axes(height_mm)[peg].tip_mm
@@ -52,7 +52,11 @@ def _middle_grip(layout: Layout) -> TaughtGrip:
 def _readings_for(
     estimate: Estimate, near: Layout, peg: int, height_mm: float, grip: TaughtGrip
 ) -> Vector:
-    """The quick model is aimed off by however much the fitted one says that it misses."""
+    """Finds the readings that put a disk at this height on the peg, according to the fit.
+
+    Only the simple model can be inverted, so its target is shifted by as much as the fitted model
+    says that it misses.
+    """
     for _ in range(_CORRECTIONS):
         miss_mm = offset_mm(estimate, near, peg, height_mm)
         near = near.with_peg(peg, near.pegs[peg].shifted(-miss_mm))

@@ -15,15 +15,15 @@ from calibration.so101.kinematics import JAW, PAN_AXIS_X_MM, SIDEWAYS_ROLL_DEG, 
 from calibration.so101.layout import Layout
 
 CLEAR_OF_TIPS_MM = 16.0
-"""Room for a disk that has lodged on one."""
+"""This leaves room for a disk that has lodged on a tip."""
 UNKNOWN_ZEROS_MM = 30.0
-"""How much lower than intended the hand may be before the joints' zeros are known."""
+"""How much lower than intended the gripper may be before the joints' zeros are known."""
 
 _JAW_DEG = 5.0
 _PALM_HALF_WIDTH_MM, _PALM_BACK_MM = 38.0, 60.0
 _INSIDE_LIMITS_DEG = 2.5
 _INSIDE_PICTURE = 0.5
-"""Of the marker's own size."""
+"""The margin between the marker and the picture's edge, as a share of the marker's size."""
 _MOST_ASKEW_DEG = 55.0
 _CANDIDATES = 400
 
@@ -60,7 +60,10 @@ def _spread(
     pitch_deg: tuple[float, float],
     roll_deg: tuple[float, float],
 ) -> Iterator[Vector]:
-    """Readings for poses within these spans, in an order of which any beginning is even."""
+    """Yields the readings for reachable poses within these ranges.
+
+    However few are taken from the start, they cover the ranges evenly.
+    """
     floor_mm = max(float(axis.tip_mm[2]) for axis in layout.pegs) + CLEAR_OF_TIPS_MM
     low_deg, high_deg = (layout.model.limits_deg + np.array([1, -1]) * _INSIDE_LIMITS_DEG).T
     least, most = np.transpose([pan_deg, reach_mm, rise_mm, pitch_deg, roll_deg])
@@ -83,19 +86,23 @@ def _spread(
 
 
 def _hanging_mm(pitch_deg: float) -> float:
-    """How far the fingertips or the palm hang below the grip point."""
+    """Gives how far the fingertips or the palm hang below the grip point."""
     pitch_rad = math.radians(pitch_deg)
     palm_mm = _PALM_HALF_WIDTH_MM * math.cos(pitch_rad) - _PALM_BACK_MM * math.sin(pitch_rad)
     return max(gripper.overhang_mm(gripper.gap_mm(_JAW_DEG), pitch_deg), palm_mm)
 
 
 def _even_shares() -> Vector:
-    """An additive recurrence, which fills five dimensions more evenly than chance does."""
+    """Gives points in a five-dimensional unit cube, spread more evenly than random ones.
+
+    They come from an additive recurrence.
+    """
     steps = np.sqrt([2, 3, 5, 7, 11])
     return np.asarray((0.5 + np.outer(np.arange(_CANDIDATES), steps)) % 1)
 
 
 def _in_sight(joints_deg: Vector, estimate: Estimate, size_px: tuple[int, int]) -> list[Vector]:
+    """Keeps the poses in which the marker is well inside the picture and faces the camera."""
     if not len(joints_deg):
         return []
     corners_mm = estimate.hand_marker_mm(joints_deg)
@@ -109,7 +116,10 @@ def _in_sight(joints_deg: Vector, estimate: Estimate, size_px: tuple[int, int]) 
 
 
 def _toured(poses_deg: list[Vector]) -> list[Vector]:
-    """From the pose with the most pan, which is towards the rest pose, always to the nearest."""
+    """Orders poses for a short path, always going on to the nearest.
+
+    The first is the one with the most pan, which is towards the rest pose.
+    """
     left = sorted(poses_deg, key=lambda joints_deg: joints_deg[0])
     tour = []
     while left:

@@ -1,4 +1,4 @@
-"""Why a measurement by markers cannot be trusted, if it cannot."""
+"""Refuses a measurement by markers that cannot be trusted, and says why."""
 
 import numpy as np
 
@@ -34,10 +34,11 @@ class PoorFitError(RigError):
 
 
 class UnseenError(PoorFitError):
-    """Too little was seen of them."""
+    """The camera saw too few of the markers."""
 
 
 def check_board_seen(board_px: Sightings, puzzle: Puzzle) -> None:
+    """Raises unless the camera sees enough of the board's markers."""
     if puzzle.pegs not in KIT_PEG_COUNTS:
         raise UnseenError(
             Message(
@@ -61,6 +62,7 @@ def check_board_seen(board_px: Sightings, puzzle: Puzzle) -> None:
 
 
 def check_steady(before_px: Sightings, after_px: Sightings) -> None:
+    """Raises if the board's markers moved in the picture, or were covered, between two looks."""
     shifts = [
         np.abs(after_px[number] - corners_px).max() / np.ptp(corners_px, axis=0).max()
         for number, corners_px in before_px.items()
@@ -76,6 +78,7 @@ def check_steady(before_px: Sightings, after_px: Sightings) -> None:
 
 
 def check_hand_seen(evidence: Evidence, shown: int) -> None:
+    """Raises unless the gripper's marker was seen in enough poses, and the right way up."""
     seen = len(evidence.hand_px)
     if seen < max(_FEWEST_POSES, shown / 3):
         raise UnseenError(
@@ -102,11 +105,13 @@ def check_hand_seen(evidence: Evidence, shown: int) -> None:
 
 
 def check_fit(fit: Fit, puzzle: Puzzle) -> None:
+    """Raises if the fit shows a wrong lens, a misplaced part or a loose joint."""
     if cause := _wrong_lens(fit) or _wrong_part(fit, puzzle) or _unexplained(fit):
         raise PoorFitError(Message("The measurement is refused: {cause}.", cause=cause))
 
 
 def check_certainty(uncertainty_mm: float) -> None:
+    """Raises if the pegs' places are too uncertain to play by."""
     if uncertainty_mm > _WORST_UNCERTAINTY_MM:
         raise PoorFitError(
             Message(
@@ -131,7 +136,7 @@ def _wrong_lens(fit: Fit) -> str | None:
 
 
 def _wrong_part(fit: Fit, puzzle: Puzzle) -> str | None:
-    """Something that fits, but only by being far from what it should be."""
+    """Names a part that the fit explains only by putting it far from what it should be."""
     if fit.misfit > 2 * _WORST_MISFIT:
         return None  # Then the values mean nothing.
     values, board = fit.estimate.values, fit.estimate.from_board
@@ -174,6 +179,7 @@ def _wrong_part(fit: Fit, puzzle: Puzzle) -> str | None:
 
 
 def _unexplained(fit: Fit) -> str | None:
+    """Says which joint seems loose, if the sightings miss the fit by too much."""
     slips_deg = np.sqrt((fit.joint_slips_deg**2).mean(axis=0))
     if fit.misfit <= _WORST_MISFIT and slips_deg.max() <= _WORST_SLIP_DEG:
         return None

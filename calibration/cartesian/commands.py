@@ -8,6 +8,8 @@ from calibration.geometry import Vector
 
 @dataclass(frozen=True)
 class LinearMove:
+    """Moves the tool to a point at a given speed."""
+
     point_mm: Vector
     speed_mm_s: float
 
@@ -18,8 +20,10 @@ class LinearMove:
 
 @dataclass(frozen=True)
 class Grip:
+    """Closes the jaws, or switches the cup or the magnet on."""
+
     gap_mm: float
-    """Between jaws. A cup or a magnet has no use for it."""
+    """The gap between the jaws. A cup or a magnet ignores it."""
 
     def as_json(self) -> dict[str, object]:
         return {"command": "grip", "gap_mm": self.gap_mm}
@@ -27,6 +31,8 @@ class Grip:
 
 @dataclass(frozen=True)
 class Release:
+    """Opens the jaws, or switches the cup or the magnet off."""
+
     gap_mm: float
 
     def as_json(self) -> dict[str, object]:

@@ -22,6 +22,8 @@ Posture: TypeAlias = Mapping[str, float]
 
 
 class ServoKinematics(JointedWorkspace):
+    """Converts between joint angles and the tool's point, for the arm that [servos] describes."""
+
     arcs = True
 
     def __init__(self, servos: Servos) -> None:
@@ -72,7 +74,7 @@ class ServoKinematics(JointedWorkspace):
         return posture
 
     def binding(self, posture: Posture) -> str | None:
-        """Says so if the linkage would bind.
+        """Says why the parallel linkage would jam in this posture, or gives None if it would not.
 
         How far it lets the forearm slope depends on the upper arm's slope.
         """
@@ -101,7 +103,10 @@ class ServoKinematics(JointedWorkspace):
 
 
 def servo_kinematics(rig: Rig) -> ServoKinematics:
-    """Raises unless the rig's servos suit its tool, and can reach the place where they power up."""
+    """Builds the kinematics of a rig's hobby-servo arm.
+
+    Raises unless the servos suit the tool, and can reach the place where they power up.
+    """
     servos, tool = required(rig.servos, "servos"), required(rig.tool, "tool")
     if (tool.kind == "jaws") != (servos.jaws is not None):
         needed = "[servos.jaws]" if tool.kind == "jaws" else "servos.tool_pin"

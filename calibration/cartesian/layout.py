@@ -18,17 +18,19 @@ from calibration.rig.schema import Peg, Puzzle, Rig, Tool, required
 UP = np.array([0.0, 0.0, 1.0])
 
 _GRIP_SHARE = 0.4
-"""Of a disk's thickness, left below the fingers. They may err either way."""
+"""The share of a disk's thickness that is left below the fingers, which may be too high or low."""
 _SQUEEZE_MM = 4.0
 _JAW_MARGIN_MM = 1.5
 _LEAST_JAW_ROOM_MM = 1.0
 _TAKE_UP_PLAYS = 1.5
 _HARMLESS_PLAY_SHARE = 0.25
-"""Of the clearance."""
+"""Play below this share of the clearance need not be taken up."""
 
 
 @dataclass(frozen=True)
 class CartesianLayout:
+    """An arm's workspace, tool and pegs, from which the tool's waypoints are worked out."""
+
     workspace: Workspace
     tool: Tool
     puzzle: Puzzle
@@ -45,8 +47,9 @@ class CartesianLayout:
 
     @property
     def droop_mm(self) -> float:
-        """Gives how much lower a held disk may hang, through play and as a pressed cup springs
-        back.
+        """Gives how much lower than intended a held disk may hang.
+
+        The arm's play lowers it, and so does a pressed cup as it springs back.
         """
         return self.play_mm / 2 + (0.0 if self.has_jaws else self.tool.press_mm)
 
@@ -115,9 +118,11 @@ class CartesianLayout:
         return np.asarray(level_mm / (np.linalg.norm(level_mm) or 1.0))
 
     def shifted(self, peg: int, by_mm: Vector) -> "CartesianLayout":
+        """Gives the layout with one peg moved."""
         return self.with_peg(peg, self.pegs[peg].shifted(by_mm))
 
     def over(self, peg: int) -> Vector:
+        """Gives the tool's point when it carries a disk just above this peg."""
         return self.tool_at(peg, self.carry_height_mm)
 
     def place_of(self, point_mm: Vector) -> tuple[int, float] | None:
@@ -159,6 +164,7 @@ class CartesianLayout:
         return [point_mm] if self.workspace.problem_at(beside_mm) else [beside_mm, point_mm]
 
     def way_to_rest(self, start_mm: Vector) -> list[Vector]:
+        """Gives the waypoints to the rest point: up, across, and down."""
         rest_mm = self.workspace.rest_mm
         return [self.rising_clear(start_mm), self.rising_clear(rest_mm), rest_mm]
 

@@ -31,6 +31,7 @@ def most_disks(layout: CartesianLayout) -> tuple[int, str | None]:
 
 
 def describe_places(layout: CartesianLayout) -> str:
+    """Tells the owner where to stand the pegs, in the arm's frame."""
     places = "; ".join(
         f"{name}={','.join(f'{mm:z.0f}' for mm in axis.foot_mm)}"
         for name, axis in zip(PEG_NAMES, layout.pegs, strict=False)

@@ -79,6 +79,7 @@ def _check_crossings(layout: CartesianLayout) -> None:
 
 
 def check_reach(layout: CartesianLayout, pegs: Sequence[int]) -> None:
+    """Raises, with a remedy, unless the tool reaches all along each of these pegs."""
     if problem := _out_of_reach(layout, pegs):
         raise UnreachableError(
             Message("{problem}. {remedy}", problem=problem, remedy=_remedy(layout, pegs))
@@ -86,6 +87,7 @@ def check_reach(layout: CartesianLayout, pegs: Sequence[int]) -> None:
 
 
 def check_tool(layout: CartesianLayout, disks: int) -> None:
+    """Raises unless the tool's size suits the pegs and the `disks` smallest disks."""
     check_listed(layout.puzzle, disks)
     check_all(
         lambda: check_thickness(layout.puzzle) if layout.has_jaws else None,
@@ -176,7 +178,10 @@ def check_clearance(puzzle: Puzzle) -> None:
 
 
 def problem_on_move(workspace: Workspace, start_mm: Vector, end_mm: Vector) -> str | None:
-    """Says why a move cannot be made. Its start is not judged, so an arm can leave the edge."""
+    """Says why a move cannot be made, or gives None if it can.
+
+    The start is not checked, so that an arm just outside its workspace can move back in.
+    """
     samples = math.ceil(float(np.linalg.norm(end_mm - start_mm)) / _SAMPLE_MM)
     for share in np.linspace(1, 0, samples, endpoint=False):
         point_mm = start_mm + share * (end_mm - start_mm)
@@ -191,6 +196,7 @@ def problem_on_move(workspace: Workspace, start_mm: Vector, end_mm: Vector) -> s
 
 
 def problem_at_peg(layout: CartesianLayout, peg: int) -> str | None:
+    """Says why the tool cannot go down a peg to its foot, or gives None if it can."""
     over_mm, workspace = layout.over(peg), layout.workspace
     return workspace.problem_at(over_mm) or problem_on_move(
         workspace, over_mm, layout.tool_at(peg, 0)
@@ -198,7 +204,7 @@ def problem_at_peg(layout: CartesianLayout, peg: int) -> str | None:
 
 
 def room_between_pegs_mm(layout: CartesianLayout, disks: int) -> float:
-    """Gives the least distance from one peg to the next."""
+    """Gives the least distance between pegs that the tool needs to play with this many disks."""
     puzzle = layout.puzzle
     neighbour_mm = puzzle.diameter_mm(disks - 1) if disks > 1 else puzzle.peg_diameter_mm
     own_mm = puzzle.diameter_mm(disks) / 2 + puzzle.clearance_mm
@@ -286,7 +292,7 @@ def _out_of_reach(layout: CartesianLayout, pegs: Sequence[int]) -> str | None:
 
 
 def _remedy(layout: CartesianLayout, pegs: Sequence[int]) -> str:
-    """The least change to the board's place that would do."""
+    """Advises the smallest move of the board that brings these pegs within reach."""
     forward = layout.workspace.forward
     ways = {
         Message("towards the audience"): forward,

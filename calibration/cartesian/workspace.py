@@ -15,6 +15,8 @@ from calibration.messages import Message
 
 
 class Workspace(Protocol):
+    """The places that one arm can reach, and how its tool moves between them."""
+
     @property
     def rest_mm(self) -> Vector:
         """Gives where the tool rests, clear of the board and of the camera's view.
@@ -32,8 +34,7 @@ class Workspace(Protocol):
 
     @property
     def arcs(self) -> bool:
-        """Says whether a move is even in radius, bearing and height about the z axis, and not
-        straight.
+        """Says whether the tool moves in arcs about the z axis, and not in straight lines.
 
         The driver of such an arm also takes up the base's play: every swing ends turning left.
         """

@@ -1,1 +1,1 @@
-"""The printable kit. Its libraries are the extra `kit`."""
+"""The printable kit. It needs the optional dependencies of the extra `kit`."""

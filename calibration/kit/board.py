@@ -22,22 +22,22 @@ from calibration.rig.schema import PEG_NAMES, Puzzle
 from calibration.so101.markers import BOARD_FRONT_MARGIN_MM, BOARD_MARGIN_MM, drawn_pegs_mm
 
 _DOVETAIL_MM = [(-1, -6), (0, -6), (8, -9), (8, 9), (0, 6), (-1, 6)]
-"""Pointing along x from a seam at the origin."""
+"""The outline of a dovetail that points along x from a seam at the origin."""
 _SEAM_DOVETAILS_MM = (28.0, 64.0)
-"""From the edge nearest the arm. Both are clear of the cards."""
+"""How far a seam's dovetails are from the edge nearest the arm. Both are clear of the cards."""
 _KEY_DOVETAILS_Y_MM = (-20.0, 20.0)
 _GROOVE_MM = 0.6
 _SCREW_INSET_MM = 9.0
 _LETTER_MM = 7.0
 _PILOT_HOLE_MM = 2.8
 _FENCE_GAP_MM = 15.0
-"""From the board. Any nearer, the fence would meet the gripper or hide the markers."""
+"""Any nearer to the board, the fence would meet the gripper or hide the markers."""
 _FENCE_WALL_MM, _FENCE_HEIGHT_MM, _FENCE_TAB_MM = 3.0, 14.0, 1.2
 
 
 @dataclass(frozen=True)
 class BoardPlan:
-    """Seen from above, with x towards the audience and the pegs in order of y."""
+    """The board's shape from above, with x towards the audience and the pegs in order of y."""
 
     pegs_mm: list[Point]
     back_margin_mm: float
@@ -150,7 +150,10 @@ def _widened(outline: CrossSection, by_mm: float) -> CrossSection:
 
 
 def _groove(card: Card) -> CrossSection:
-    """Round the card, not under it: the markers must lie level with the board's top."""
+    """Gives the outline of a groove that marks a card's place.
+
+    It runs round the card and not under it, since the markers must lie level with the board's top.
+    """
     first = card.markers[0]
     corners_mm = first.centre_mm + np.array(card.outline_mm) @ np.array([first.right, first.up])
     paper = polygon(corners_mm[:, :2].tolist())
@@ -158,7 +161,7 @@ def _groove(card: Card) -> CrossSection:
 
 
 def _screw_hole(thickness_mm: float, at: Point) -> Manifold:
-    """Countersunk, for a 3.5 mm wood screw."""
+    """Makes a countersunk hole for a 3.5 mm wood screw."""
     top = thickness_mm
     return turned(
         [(0, -1), (2, -1), (2, top - 2.3), (4, top - 0.3), (4, top + 1), (0, top + 1)], at

@@ -13,7 +13,10 @@ _CUT_CORNER_MM = 4.0
 
 @dataclass(frozen=True)
 class Card:
-    """Places are to the right of and above its first marker's centre, seen upright."""
+    """A piece of paper with markers on it.
+
+    Its points are measured to the right of and above its first marker's centre, seen upright.
+    """
 
     markers: list[Marker]
     outline_mm: list[tuple[float, float]]

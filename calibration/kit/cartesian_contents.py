@@ -1,4 +1,4 @@
-"""Which files make the kit for an arm that moves in legs. It has no markers, and no key."""
+"""Which files make the kit for a Cartesian arm. It has no markers, and no key."""
 
 from itertools import pairwise
 
@@ -17,7 +17,7 @@ _LEAST_HALF_DEPTH_MM = 40.0
 """Room for both dovetails of a seam."""
 _LEAST_SIDE_MM = 25.0
 _SIDE_SHARE = 0.4
-"""Of the widest disk, which may overhang a little: the board must fit a printer's bed."""
+"""The side margin, as a share of the widest disk. It overhangs, so that a tile fits a printer."""
 _CLOSEST_PEGS_MM = 35.0
 _RISER_TOP_MM, _RISER_FLANGE_MM = 140.0, (25.0, 6.0)
 
@@ -28,6 +28,7 @@ _TOPS = {
 
 
 def make_cartesian_kit(layout: CartesianLayout, *, play_mm: float) -> Kit:
+    """Makes the board, pegs and disks for a layout. `play_mm` is the gap where two parts join."""
     puzzle, kit = layout.puzzle, Kit()
     check_printable(puzzle)
     plan, (thinnest_mm, thickest_mm) = board_plan(layout), BOARD_THICKNESS_MM
@@ -51,6 +52,7 @@ def make_cartesian_kit(layout: CartesianLayout, *, play_mm: float) -> Kit:
 
 
 def board_plan(layout: CartesianLayout) -> BoardPlan:
+    """Plans a board round the layout's pegs. Raises if they are out of order or too close."""
     forward = layout.workspace.forward
     pegs_mm = [
         (float(axis.foot_mm @ forward), float(axis.foot_mm @ np.cross(UP, forward)))
@@ -71,7 +73,7 @@ def board_plan(layout: CartesianLayout) -> BoardPlan:
 
 
 def _riser(height_mm: float) -> Manifold:
-    """A plain top to screw any base to, and flanges for clamps."""
+    """Makes a riser with a plain top to screw any base to, and flanges for clamps."""
     half_mm, (width_mm, thickness_mm) = _RISER_TOP_MM / 2, _RISER_FLANGE_MM
     block = slab(rectangle((-half_mm, -half_mm), (half_mm, half_mm)), 0, height_mm)
     flanges = rectangle((-half_mm, -half_mm - width_mm), (half_mm, half_mm + width_mm))

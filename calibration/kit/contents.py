@@ -23,6 +23,8 @@ _LEAST_ROOM_PAST_CAP_MM = 0.5
 
 @dataclass
 class Kit:
+    """The files of a kit, and notes for whoever prints them."""
+
     files: list[KitFile] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -109,6 +111,7 @@ def _why_no_board(puzzle: Puzzle) -> str | None:
 
 
 def check_printable(puzzle: Puzzle) -> None:
+    """Raises if the puzzle's pegs or disks are too thin or too thick to print."""
     thinnest_mm, thickest_mm = _PEG_DIAMETER_MM
     if not thinnest_mm <= puzzle.peg_diameter_mm <= thickest_mm:
         cause = f"peg_diameter_mm must be from {thinnest_mm:g} to {thickest_mm:g}"

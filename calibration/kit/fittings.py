@@ -17,9 +17,9 @@ _FEET_X_MM = 64.635
 _NOTCH_POINT_MM = (48.858, 14.375)
 _BASE_CORNERS_MM = ((-22.4, -55.5), (_FEET_X_MM, 55.5))
 _BOLTS_MM = ((55.91, 27.776), (-13.865, 31.75))
-"""On the left. The right side mirrors them."""
+"""The base's bolts on its left. The right side mirrors them."""
 
-# The hand, in its own frame. One side is flat, with two holes for a wrist camera's screws.
+# The gripper, in its own frame. One side is flat, with two holes for a wrist camera's screws.
 _HAND_SIDE_Y_MM = 24.0
 _CAMERA_HOLES_MM = ((-5.0, -23.4), (3.1, -23.4))
 _CAMERA_HOLE_MM = 3.2

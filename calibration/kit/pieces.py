@@ -48,6 +48,7 @@ def disk(puzzle: Puzzle, number: int, *, plain: bool = False) -> Manifold:
 
 
 def gauge_ring(puzzle: Puzzle, play_mm: float) -> Manifold:
+    """Makes the ring that fits a peg snugly, with which the pegs can be taught."""
     return _ring(GAUGE_RING_MM, puzzle.peg_diameter_mm + 2 * play_mm, puzzle.disk_thickness_mm)
 
 
@@ -69,7 +70,7 @@ def peg_cap(puzzle: Puzzle, play_mm: float) -> Manifold:
 
 
 def _foot(radius_mm: float, bottom_mm: float) -> list[Point]:
-    """Its slope of 45° lets the socket print without support."""
+    """Gives the profile of a peg's flared foot, whose 45° slope lets the socket print unsupported."""
     wide_mm = radius_mm + _FOOT_FLARE_MM
     return [(0, bottom_mm), (wide_mm, bottom_mm), (wide_mm, 0.5), (radius_mm, 0.5 + _FOOT_FLARE_MM)]
 

@@ -22,11 +22,11 @@ CHARUCO_SQUARES = (7, 9)
 CHARUCO_SQUARE_MM = 24.0
 _CHARUCO_MARKER_MM = 16.8
 _CHARUCO_DICTIONARY = cv2.aruco.DICT_5X5_100
-"""Not the kit's own, so that the sheet can be held in view of the board."""
+"""It differs from the kit's dictionary, so that the sheet can be held in view of the board."""
 
 RULER_MM = 150
 _WIDTH_MM = 186.0
-"""Of what is drawn, which fits both papers with 12 mm to spare on every side."""
+"""The width of what is drawn, which fits both papers with 12 mm to spare on every side."""
 _LEFT_MM = 18.0
 _TOP_MM = -32.0
 _RULER_Y_MM = -258.0
@@ -54,6 +54,8 @@ _MAT_ADVICE = (
 
 @dataclass(frozen=True)
 class KitFile:
+    """One file of the kit, with a remark on how to print or use it."""
+
     name: str
     data: bytes
     remark: str
@@ -218,7 +220,7 @@ def _draw_charuco(canvas: Canvas) -> None:
 def _cells(
     dictionary_name: int, number: int, top_left_mm: Sequence[float], size_mm: float
 ) -> list[tuple[float, float, float]]:
-    """The left, top and side of each black cell of a marker."""
+    """Gives the left, the top and the side's length of each black cell of a marker."""
     dictionary = cv2.aruco.getPredefinedDictionary(dictionary_name)
     cells = dictionary.markerSize + 2
     cell_mm = size_mm / cells
@@ -229,7 +231,7 @@ def _cells(
 
 
 def _fill(canvas: Canvas, squares: Iterable[tuple[float, float, float]]) -> None:
-    """As one path: squares filled one by one show hairlines between them."""
+    """Fills squares as one path, since squares filled one by one show hairlines between them."""
     path = canvas.beginPath()
     for left_mm, top_mm, side_mm in squares:
         corners = [(0, 0), (side_mm, 0), (side_mm, side_mm), (0, side_mm)]

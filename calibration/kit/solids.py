@@ -47,6 +47,7 @@ def rectangle(low: Point, high: Point) -> CrossSection:
 
 
 def slab(outline: CrossSection, bottom: float, top: float) -> Manifold:
+    """Extrudes an outline between two heights."""
     return outline.extrude(top - bottom).translate((0, 0, bottom))
 
 

@@ -19,7 +19,7 @@ Table: TypeAlias = dict[str, Any]
 
 
 class LensFileError(Exception):
-    """Says why, and what to do, in words that follow a colon."""
+    """A calibration file cannot be used. The message, which follows a colon, says why and what to do."""
 
 
 def read_tables(text: str) -> list[Table]:
@@ -69,7 +69,7 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def _from_yaml(text: str) -> list[Any]:
-    """JSON is read here too."""
+    """Reads each document of a YAML or JSON file."""
     # OpenCV's `%YAML:1.0` is not YAML, nor is the fence that comes with text copied from a page.
     text = re.sub(r"^ *(%YAML|```).*$", "", text, flags=re.MULTILINE)
     if doubtful := doubtful_comma(text):
@@ -103,7 +103,7 @@ def _from_xml(text: str) -> Any:
 
 
 def _from_ost(text: str) -> list[Any]:
-    """ROS's oST: a line of words, then lines of numbers."""
+    """Reads ROS's oST format, in which each line of words is followed by lines of numbers."""
     cameras: list[dict[str, list[str]]] = [{}]
     numbers: list[str] = []
     for line in map(str.strip, text.split("\n")):

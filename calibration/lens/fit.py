@@ -19,7 +19,7 @@ _LEAST_TILT_DEG = 15.0
 _MOST_FOCAL_DOUBT = 0.03
 _FINE_FOCAL_DOUBT = 0.01
 _MOST_RMS_SHARE = 1 / 800
-"""Of the diagonal: one pixel at 640 x 480."""
+"""The largest error of a view, as a share of the diagonal. It is one pixel at 640 x 480."""
 _FULL_REACH = 0.8
 """The share of the way from the picture's middle to its corners that the pattern should reach."""
 _TILT_MORE = (
@@ -29,6 +29,8 @@ _TILT_MORE = (
 
 @dataclass(frozen=True)
 class LensFit:
+    """A fitted lens, the number of views that it rests on, and notes for the user."""
+
     lens: Lens
     views: int
     notes: list[str]
@@ -41,7 +43,7 @@ class _Solution:
     focal_doubt: float
     """One standard deviation, as a share of the focal length."""
     tilt_deg: float
-    """Between the two views that differ most."""
+    """The angle between the two views whose tilts differ most."""
 
 
 def fit_lens(views: Mapping[str, View], size_px: tuple[int, int]) -> LensFit:
@@ -94,7 +96,7 @@ def fit_lens(views: Mapping[str, View], size_px: tuple[int, int]) -> LensFit:
 
 
 def _distinct(views: Mapping[str, View], within_px: float) -> dict[str, View]:
-    """A repeated view would count as evidence twice."""
+    """Drops the views that repeat another, which would count as evidence twice."""
 
     def same(one: View, other: View) -> bool:
         gaps_px = np.linalg.norm(one.in_picture_px[:, None] - other.in_picture_px, axis=2)
@@ -108,6 +110,7 @@ def _distinct(views: Mapping[str, View], within_px: float) -> dict[str, View]:
 
 
 def _reach(views: Mapping[str, View], size_px: tuple[int, int]) -> float:
+    """Gives how far the pattern got from the picture's middle, as a share of the way to a corner."""
     middle_px = np.divide(size_px, 2)
     corners_px = np.concatenate([view.in_picture_px for view in views.values()])
     return float(np.linalg.norm(corners_px - middle_px, axis=1).max() / np.linalg.norm(middle_px))

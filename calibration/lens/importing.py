@@ -34,7 +34,7 @@ _MOST_SKEW = 1e-3
 def import_lens(
     text: str, size_px: tuple[int, int] | None, usual_size_px: tuple[int, int]
 ) -> tuple[Lens, list[str]]:
-    """Gives the lens, and what the user should be told. Raises `LensFileError`.
+    """Reads a lens from a file's text, and gives it with notes for the user, or raises `LensFileError`.
 
     `size_px` is what the user says the pictures measured. If neither they nor the file say,
     `usual_size_px` is taken, provided that the optical centre is near its middle.
@@ -114,7 +114,7 @@ def _number(value: Any, what: str) -> float:
 
 
 def _numbers(value: Any, what: str) -> list[float]:
-    """From a number, a list, a list of rows, or a table of `rows`, `cols` and `data`."""
+    """Reads numbers from text, a list, a list of rows, or a table of `rows`, `cols` and `data`."""
     data = _find(value, ("data",)) if isinstance(value, dict) else value
     rows = data.split() if isinstance(data, str) else data
     if not isinstance(rows, list):

@@ -14,7 +14,7 @@ Picture: TypeAlias = NDArray[Any]
 _SEARCH_SIDE_PX = 1280
 """Larger pictures are searched at this size, which is quicker and surer, and refined at their own."""
 _WINDOW_SHARE = 0.3
-"""Of the gap between corners. A window that reaches the next corner pulls towards it."""
+"""The refining window, as a share of the gap between corners. It must not reach the next corner."""
 _UNTIL_SETTLED = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 50, 0.001)
 
 # OpenCV's smaller dictionaries are the beginnings of these.
@@ -35,8 +35,10 @@ _UNIT_SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 
 @dataclass(frozen=True)
 class View:
+    """The corners of a pattern that one picture shows: where each is on the board, and in the picture."""
+
     on_board: Points
-    """In squares: their true size has no bearing on the lens."""
+    """Measured in squares, since their true size has no bearing on the lens."""
     in_picture_px: Points
 
 
@@ -81,7 +83,7 @@ def find_charuco(picture: Picture) -> View | None:
 
 
 def _greys(picture: Picture) -> tuple[Picture, Picture, float]:
-    """At full size, at the size for searching, and how many times larger the first is."""
+    """Gives the picture in grey at full size and at the size for searching, and the ratio of the two."""
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
     scale = max(1.0, min(max(grey.shape) / _SEARCH_SIDE_PX, min(grey.shape)))
     small = cv2.resize(grey, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
@@ -101,7 +103,10 @@ def _refined(grey: Picture, corners: Picture, scale: float, window_share: float)
 def _board_of(
     outlines_px: Points, ids: NDArray[Any], dictionary: cv2.aruco.Dictionary
 ) -> cv2.aruco.CharucoBoard | None:
-    """Tries each width and pattern, for the one that a perspective view turns into these markers."""
+    """Works out which ChArUco board these markers belong to, or gives None.
+
+    It tries each width and pattern, for the one that a perspective view turns into the markers.
+    """
     best, best_score = None, (0, 0.0)
     for columns, legacy in itertools.product(_COLUMNS, (False, True)):
         centres = _marker_squares(ids, columns, legacy) + 0.5
@@ -127,7 +132,7 @@ def _board_of(
 
 
 def _marker_squares(ids: NDArray[Any], columns: int, begins_white: bool) -> NDArray[np.float64]:
-    """The column and row of each marker. They fill the white squares in reading order."""
+    """Gives the column and row of each marker. They fill the white squares in reading order."""
     pair_of_rows, place = np.divmod(ids, columns)
     in_first_row = (columns + begins_white) // 2
     second = place >= in_first_row

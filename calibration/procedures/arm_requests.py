@@ -14,24 +14,26 @@ from calibration.so101.layout import Layout
 
 @dataclass(frozen=True)
 class SetJaw:
-    """Hold the present pose, and move only the jaw."""
+    """Asks the arm to hold its pose, and to move only the jaw."""
 
     jaw_deg: float
 
 
 @dataclass(frozen=True)
 class ReadJoints:
-    """Nothing moves, and no time passes."""
+    """Asks for the joints' readings. Nothing moves, and no time passes."""
 
 
 @dataclass(frozen=True)
 class GoLimp:
+    """Asks for the servos' torque to be switched off, except for the jaw's if `keep_grip` is set."""
+
     keep_grip: bool
 
 
 @dataclass(frozen=True)
 class Present:
-    """Bring the fingertips to that height on a peg's axis, arriving just as they will in play."""
+    """Asks the arm to bring its fingertips to a height on a peg's axis, arriving as it does in play."""
 
     layout: Layout
     peg: int
@@ -41,12 +43,14 @@ class Present:
 
 @dataclass(frozen=True)
 class Park:
+    """Asks the arm to go to its rest pose."""
+
     layout: Layout
 
 
 @dataclass(frozen=True)
 class MoveTo:
-    """Go to this pose: directly, or up and over the tips of a layout. The jaw stays as it is."""
+    """Asks the arm to go to a pose, directly or over a layout's pegs. The jaw stays as it is."""
 
     joints_deg: Vector
     over: Layout | None = None
@@ -54,14 +58,14 @@ class MoveTo:
 
 @dataclass(frozen=True)
 class WatchTurn:
-    """Sets the chore, and is answered with how far each joint has turned, once one has gone far."""
+    """Asks the person to turn a joint. Once one has gone far, the answer is how far each has turned."""
 
     chore: Chore
 
 
 @dataclass(frozen=True)
 class TryStop:
-    """Sets the chore and works the jaw. Answered with whether the stop was pressed."""
+    """Asks the person to press the stop while the jaw moves. The answer is whether they did."""
 
     chore: Chore
     before_clearing: Question
@@ -69,7 +73,7 @@ class TryStop:
 
 @dataclass(frozen=True)
 class ShowMarker:
-    """Go to this pose above the pegs, with each joint's play lying as it does on the way down."""
+    """Asks the arm to go to a pose above the pegs, with its play taken up as on the way down a peg."""
 
     layout: Layout
     joints_deg: Vector
@@ -77,25 +81,27 @@ class ShowMarker:
 
 @dataclass(frozen=True)
 class Photograph:
-    """Answered with a `Snapshot`, taken with the arm still."""
+    """Asks for a picture with the arm still. The answer is a `Snapshot`."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A picture, with the joints' readings when it was taken."""
+
     image: Image
     joints_deg: Vector
 
 
 @dataclass(frozen=True)
 class Compute:
-    """Answered with what the job returns. Meanwhile the arm is watched, and can be stopped."""
+    """Asks for a slow job to be run while the arm stays guarded. The answer is what the job returns."""
 
     job: Callable[[], object]
 
 
 @dataclass(frozen=True)
 class Pinch:
-    """Close on where disk 1 would be at that level, and open again."""
+    """Asks the jaws to close on where disk 1 would be at that level, and to open again."""
 
     layout: Layout
     peg: int

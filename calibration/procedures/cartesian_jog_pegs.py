@@ -38,7 +38,7 @@ from calibration.rig.schema import PEG_NAMES
 
 @dataclass(frozen=True)
 class GetReady:
-    """Starts the arm up if it is lost, once the person has confirmed. Answered with its point."""
+    """Asks for the arm's point. If that is unknown, the person confirms and the arm is started up first."""
 
 
 _Result = TypeVar("_Result")
@@ -52,7 +52,10 @@ _FACE_GAP_MM = 1.0
 def jog_cartesian_pegs(
     layout: CartesianLayout, pegs: Sequence[int]
 ) -> CartesianProcedure[CartesianLayout]:
-    """Teaches these pegs. `layout` has them to within a few centimetres, and any others exactly."""
+    """Teaches these pegs, and gives the corrected layout.
+
+    `layout` must place them to within a few centimetres, and any other pegs exactly.
+    """
     yield CLEAR_THE_PEGS
     teaching = _Teaching(layout, (yield GetReady()))
     yield from teaching.take_disk()
@@ -66,6 +69,7 @@ def jog_cartesian_pegs(
 
 
 def as_cartesian_entry(axis: PegAxis) -> dict[str, list[float] | None]:
+    """Gives a taught peg as its table in a rig file."""
     return {
         "foot_mm": axis.foot_mm.round(2).tolist(),
         "tip_mm": axis.tip_mm.round(2).tolist(),
@@ -74,6 +78,8 @@ def as_cartesian_entry(axis: PegAxis) -> dict[str, list[float] | None]:
 
 
 class _Teaching:
+    """One session of teaching: the layout so far, and where the tool is."""
+
     def __init__(self, layout: CartesianLayout, point_mm: Vector) -> None:
         self.layout = layout
         self._point_mm = point_mm
@@ -82,7 +88,7 @@ class _Teaching:
         """From what the person lines up, a disk's underside or a bare face, to the tool's point."""
 
     def take_disk(self) -> CartesianProcedure[None]:
-        """Puts disk 1 in any jaws, since it hides least of the peg."""
+        """Goes to rest and, if the tool has jaws, takes disk 1, which hides least of a peg."""
         layout = self.layout
         yield Release(layout.open_gap_mm(1))
         yield from self._go(*layout.way_to_rest(self._point_mm))
@@ -100,6 +106,7 @@ class _Teaching:
             yield LET_GO
 
     def teach(self, peg: int, still_to_do: Sequence[int]) -> CartesianProcedure[None]:
+        """Teaches one peg, and shifts the guesses for those still to do by as much as it was out."""
         guess_mm = self.layout.pegs[peg].tip_mm
         known = [at for at in range(len(self.layout.pegs)) if at != peg and at not in still_to_do]
         tip_mm = yield from self._find_tip(peg, known)
@@ -181,7 +188,10 @@ class _Teaching:
         return np.asarray(point_mm - below_mm)
 
     def _cross_to(self, peg: int, known: Sequence[int]) -> CartesianProcedure[None]:
-        """High, since the guess may be low. Until a peg is known, no lower than the arm rests."""
+        """Moves to well above where a peg is guessed to be, since the guess may be too low.
+
+        Until one peg is known, the tool stays at least as high as it rests.
+        """
         workspace = self.layout.workspace
         goal_mm = self._highest(self.layout.pegs[peg].tip_mm + self._above_mm + HOVER_MM * UP)
         if not known:
@@ -199,6 +209,7 @@ class _Teaching:
         yield from self._go(lifted_mm, goal_mm)
 
     def _thread(self, peg: int) -> CartesianProcedure[None]:
+        """Has the held disk centred on a peg at its tip, half way down and at its foot."""
         tips_mm = []
         for height_mm in (self._length_mm, self._length_mm / 2, BOARD_GAP_MM):
             yield from self._nudge(centre_disk(peg, height_mm, self._length_mm))
@@ -208,7 +219,10 @@ class _Teaching:
         self._set(peg, axis.shifted(np.mean(tips_mm, axis=0) - axis.tip_mm))
 
     def _nudge(self, question: Nudge, above_mm: float | None = None) -> CartesianProcedure[None]:
-        """`above_mm` is the height above the board, if the question counts from somewhere else."""
+        """Lets the person nudge the tool into place, and corrects the peg's axis to match.
+
+        `above_mm` is the height above the board, if the question counts from somewhere else.
+        """
         peg, height_mm, first = question.peg, above_mm or question.height_mm, self.layout
 
         def stepped(last: CartesianLayout, step_mm: Vector) -> CartesianLayout:
@@ -228,7 +242,7 @@ class _Teaching:
     def _present(
         self, layout: CartesianLayout, peg: int, height_mm: float
     ) -> CartesianProcedure[None]:
-        """A nudge is smaller than the play, so lift clear each time and arrive as in a game."""
+        """Lifts clear and comes down on the peg as in a game, since a nudge is smaller than the play."""
         yield from self._go(self._on_axis(self.layout, peg, layout.carry_height_mm))
         self.layout = layout
         over_mm = self._on_axis(layout, peg, layout.carry_height_mm)
@@ -271,14 +285,14 @@ class _Teaching:
         return np.asarray(axis.foot_mm + along_mm + self._above_mm)
 
     def _highest(self, point_mm: Vector, most_mm: float = _START_ABOVE_MM) -> Vector:
-        """As far above the point as the arm can reach, up to that much."""
+        """Gives the highest point that the arm can reach above this one, up to `most_mm` higher."""
         for rise_mm in np.arange(most_mm, 0, -2.0):
             if not self.layout.workspace.problem_at(point_mm + rise_mm * UP):
                 return np.asarray(point_mm + rise_mm * UP)
         return point_mm
 
     def _in_arm_frame(self, step_mm: Vector) -> Vector:
-        """A person's step is towards them, to their right, and up."""
+        """Turns a person's step (towards them, to their right, up) into the arm's frame."""
         forward = self.layout.workspace.forward
         return np.asarray(step_mm @ np.array([forward, np.cross(UP, forward), UP]))
 
@@ -293,6 +307,6 @@ class _Teaching:
 
 
 def _sideways(step_mm: Vector, axis: PegAxis) -> Vector:
-    """The part of a step that is made by turning the base."""
+    """Gives the part of a step that is made by turning the base."""
     left = np.cross(UP, axis.tip_mm)
     return np.asarray((step_mm @ left) * left / (left @ left or 1.0))

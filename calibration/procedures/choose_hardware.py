@@ -14,7 +14,7 @@ _NO_WEBCAM = Message(
 
 
 def choose_arm(saved: str | None = None) -> Dialogue[str]:
-    """Offers every arm that has a preset, after the one that the rig names."""
+    """Asks which arm it is. The rig's own comes first, and then every arm that has a preset."""
     arms = {name: model.title for name, model in MODELS.items() if model.preset}
     first = {saved: MODELS[saved].title} if saved else {}
     model: str = yield Choose("arm", Message("Which arm is it?"), first | arms)
@@ -22,7 +22,7 @@ def choose_arm(saved: str | None = None) -> Dialogue[str]:
 
 
 def choose_port(trouble: str, ports: Callable[[], Sequence[str]]) -> Dialogue[str | None]:
-    """Finds a port after some trouble. None means that the same one is to be tried again."""
+    """Says what the trouble is, and helps to find the port. None means to try the same one again."""
     options = {
         "unplug": Message("Find its port by unplugging it"),
         "look": Message("Try again"),
@@ -38,7 +38,10 @@ def choose_port(trouble: str, ports: Callable[[], Sequence[str]]) -> Dialogue[st
 
 
 def find_port_by_unplugging(ports: Callable[[], Sequence[str]]) -> Dialogue[str | None]:
-    """Gives the port that comes back, which need not have the name that it went away with."""
+    """Has the arm unplugged and plugged in again, and gives the port that appears.
+
+    That port need not have the name that it had before.
+    """
     yield Chore(Job.UNPLUG_USB, Message("Unplug the arm's USB cable."))
     without = set(ports())
     yield Chore(Job.PLUG_USB, Message("Plug it in again, and give it five seconds."))
@@ -54,7 +57,10 @@ def find_port_by_unplugging(ports: Callable[[], Sequence[str]]) -> Dialogue[str 
 
 
 def choose_camera(webcams: Mapping[str, str], saved: str | None = None) -> Dialogue[str | None]:
-    """Gives a camera's source, or None for a fresh list. `webcams` has their names by source."""
+    """Asks which camera to use, and gives its source, or None to search for webcams again.
+
+    `webcams` holds their names by source.
+    """
     options = {
         "look": Message("Look again for webcams"),
         "type": Message("A URL, or another source"),

@@ -25,7 +25,7 @@ _RAISED = 0.25
 _TAKE_UP_US = 80
 _CLEARANCE_MM = 40.0
 _DOUBT = 0.16
-"""Of its reach, how much lower the arm may be than its figures say: sag, and a step too far."""
+"""How much lower than calculated the arm may be, as a share of its reach, through sag or overshoot."""
 _BASE_RADIUS_MM = 100.0
 _LIKELY_SCALES = (0.75, 1.33)
 _IN_PLANE = ("shoulder", "elbow", "wrist")
@@ -46,26 +46,28 @@ _MEASURED = {
 
 @dataclass(frozen=True)
 class PowerUp:
+    """Asks for the servos to be switched on at these pulses."""
+
     pulses_us: Mapping[str, int]
 
 
 @dataclass(frozen=True)
 class Turn:
-    """Turn the servos slowly to these pulses."""
+    """Asks for the servos to be turned slowly to these pulses."""
 
     pulses_us: Mapping[str, int]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Measure(Write):
-    """The slope of the link that this servo turns; or the base's bearing, the tilt or the gap."""
+    """Asks the person to measure what this servo sets: a link's slope, a bearing, a tilt or a gap."""
 
     servo: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Listen(Choose):
-    """Whether this servo "strains" or is "free"."""
+    """Asks the person whether this servo "strains" or is "free"."""
 
     servo: str
 
@@ -116,6 +118,7 @@ def measure_servos(servos: Servos, floor_mm: float) -> Setup[Servos]:
 
 
 def _scales(servos: Servos) -> Setup[Servos]:
+    """Measures each servo at two pulses, which gives its zero and its scale."""
     bench_us = {name: servo.pulses_us[0] for name, servo in servos.fitted.items()}
     measured, carrier_deg = servos, 0.0
     for name, servo in servos.fitted.items():
@@ -184,6 +187,7 @@ def _number(name: str) -> Setup[float]:
 
 
 def _limits(servos: Servos, name: str, floor_mm: float) -> Setup[list[int]]:
+    """Tries both of a servo's limits, where there is room, and gives the pulses that it can reach."""
     servo, bench = servos.fitted[name], _marks(servos)
     limits_us = []
     for limit_us, outward_us in zip(servo.limits_us, (-_STEP_US, _STEP_US), strict=True):
@@ -203,7 +207,7 @@ def _limits(servos: Servos, name: str, floor_mm: float) -> Setup[list[int]]:
 
 
 def _probe(pulses_us: Mapping[str, int], name: str, servo: Servo, outward_us: int) -> Setup[int]:
-    """The furthest pulse at which the servo is free, trying from a step inside its limit."""
+    """Finds the furthest pulse at which the servo is free, starting a step inside its limit."""
 
     def strains_at(pulse_us: int) -> Setup[bool]:
         yield Turn({**pulses_us, name: pulse_us})
@@ -235,7 +239,7 @@ def _probe(pulses_us: Mapping[str, int], name: str, servo: Servo, outward_us: in
 
 
 def _room_for(servos: Servos, name: str, position: float, floor_mm: float) -> Posture | None:
-    """The posture nearest the bench's in which that servo can safely go there."""
+    """Finds the posture nearest the measuring one in which this servo can safely reach a position."""
     bench, fitted = _marks(servos), servos.fitted
     others = [other for other in _IN_PLANE if other in fitted and other != name]
     choices = [[bench[other], *np.linspace(*fitted[other].limits, 7).tolist()] for other in others]
@@ -247,6 +251,7 @@ def _room_for(servos: Servos, name: str, position: float, floor_mm: float) -> Po
 
 
 def _is_clear(servos: Servos, start: Posture, change: Posture, floor_mm: float) -> bool:
+    """Says whether a change of posture keeps clear of the table and the base, without binding."""
     kinematics = ServoKinematics(servos)
     for share in np.linspace(1, 0, 6).tolist():
         posture = {name: at + share * (change.get(name, at) - at) for name, at in start.items()}
@@ -265,6 +270,7 @@ def _is_clear(servos: Servos, start: Posture, change: Posture, floor_mm: float) 
 
 
 def _marks(servos: Servos) -> Posture:
+    """Gives the measuring posture, in which each servo is at the first of its two known positions."""
     return {name: servo.marks[0] for name, servo in servos.fitted.items()}
 
 

@@ -31,6 +31,7 @@ CENTRE_ON_STACK = Nudge(
 
 
 def centre_on_cross(peg: int) -> Nudge:
+    """Asks for the held disk to be centred just above one of the mat's crosses."""
     text = Message(
         "Centre the disk on cross {peg}, so that it leaves as many ticks bare on each arm. Its "
         "underside should be {gap_mm:g} mm above the paper (about a coin's thickness).",
@@ -41,6 +42,7 @@ def centre_on_cross(peg: int) -> Nudge:
 
 
 def stack_the_others(puzzle: Puzzle) -> StackUp:
+    """Asks for every disk but the held one to be stacked on cross A."""
     text = Message(
         "Stack all the other disks on cross A, the largest first, and centre each with care. Then "
         "stand clear: the arm will bring its disk there."

@@ -26,7 +26,10 @@ def point_at_peg_a(layout: Layout) -> JointProcedure[None]:
 
 
 def ask_order(clicks: Sequence[_Clicks]) -> Dialogue[list[_Clicks] | None]:
-    """Gives the clicks from the arm's peg A on, or None if that was neither first nor last."""
+    """Asks which peg the gripper is over, and gives the clicks in order from that one.
+
+    Gives None if it is neither the first nor the last of them.
+    """
     options = {
         name: Message("The one marked {name}", name=name) for name in PEG_NAMES[: len(clicks)]
     }
@@ -37,6 +40,7 @@ def ask_order(clicks: Sequence[_Clicks]) -> Dialogue[list[_Clicks] | None]:
 
 
 def draw_letters(frame: NDArray[np.uint8], clicks: Sequence[Sequence[float]]) -> NDArray[np.uint8]:
+    """Gives an enlarged picture with each clicked peg marked by its letter."""
     zoom = _WIDTH_PX / frame.shape[1]
     picture = np.asarray(cv2.resize(frame, None, fx=zoom, fy=zoom), np.uint8)
     for name, peg_px in zip(PEG_NAMES, np.rint(np.array(clicks) * zoom), strict=False):

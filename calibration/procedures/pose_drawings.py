@@ -53,14 +53,14 @@ def tower(*, on_mat: bool) -> str:
 
 
 def _fingers(canvas: Canvas, tips: complex) -> None:
-    """Draws them as the person sees them, with the fixed one darker and on the right."""
+    """Draws the fingers as the person sees them, with the fixed one darker and on the right."""
     canvas.box(tips - 29, tips - 21 + 58j, ARM)
     canvas.box(tips + 21, tips + 29 + 58j, INK)
     canvas.box(tips - 29 + 58j, tips + 29 + 70j, ARM)
 
 
 def _from_the_side(slopes_deg: tuple[float, ...]) -> tuple[Canvas, list[complex]]:
-    """Also gives the place of each joint's servo."""
+    """Draws the arm from the side. Gives the canvas, and the place of each joint's servo."""
     canvas = Canvas()
     links = map(toward, slopes_deg, _LINKS_MM)
     shoulder, elbow, wrist, palm = accumulate(links, initial=_SHOULDER)
@@ -75,7 +75,7 @@ def _from_the_side(slopes_deg: tuple[float, ...]) -> tuple[Canvas, list[complex]
 
 
 def _from_above(swing_deg: float) -> Canvas:
-    """The person stands at the bottom, and a positive swing is to their right."""
+    """Draws the arm from above, with the person at the bottom. A positive swing is to their right."""
     canvas = Canvas()
     canvas.box(-125 - 215j, 125 - 125j, WOOD)
     for name, x_mm in zip(PEG_NAMES, (-80, 0, 80), strict=False):

@@ -47,9 +47,11 @@ _IN_A_ROW_MM = 5.0
 
 @dataclass(frozen=True)
 class Toy:
+    """A puzzle's sizes, with the spacing of its pegs."""
+
     puzzle: Puzzle
     spacing_mm: float | None
-    """Of pegs in a row. The kit's stand on an arc, and have none."""
+    """The distance between pegs in a row. It is None for the kit's, which stand on an arc."""
 
     @classmethod
     def preset(cls, board: str) -> "Toy":
@@ -164,6 +166,7 @@ def mat_from(texts: Mapping[str, str], height_mm: float) -> Toy:
 
 
 def count_disks(puzzle: Puzzle) -> Dialogue[int]:
+    """Asks how many of the puzzle's disks are in use."""
     most = len(puzzle.disk_diameters_mm)
     counts = {str(count): count for count in range(1, most + 1)}
     question = Write("disks", Message("How many disks are on it?"), str(most))

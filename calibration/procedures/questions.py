@@ -45,12 +45,16 @@ class Undo:
 
 @dataclass(frozen=True)
 class Notice(Question):
+    """Something that the person is told, and need not answer."""
+
     text: str
     needs_answer = needs_hands = False
 
 
 @dataclass(frozen=True)
 class Heading(Notice):
+    """Announces a stage of the set-up, or a part of one."""
+
     stage: int = 0
     stages: int = 0
     """Both are 0 for a heading within a stage."""
@@ -58,22 +62,26 @@ class Heading(Notice):
 
 @dataclass(frozen=True)
 class Say(Notice):
+    """Tells the person something, or warns them."""
+
     warns: bool = False
 
 
 @dataclass(frozen=True)
 class Progress(Notice):
-    """A line that the next one replaces. The question before it still awaits its answer."""
+    """Shows a line that the next one replaces. The question before it still awaits its answer."""
 
 
 @dataclass(frozen=True)
 class Display(Notice):
+    """Shows the person a picture."""
+
     picture: Path
 
 
 @dataclass(frozen=True)
 class Choose(Question):
-    """Answered with a key of `options`. The first is the usual choice, and never a harmful one."""
+    """Asks for one of the keys of `options`. The first is the usual choice, and never a harmful one."""
 
     topic: str
     text: str
@@ -83,7 +91,7 @@ class Choose(Question):
 
 @dataclass(frozen=True)
 class Write(Question):
-    """Answered with a line of text, or with `usual` if that is empty."""
+    """Asks for a line of text. An empty answer stands for `usual`."""
 
     topic: str
     text: str
@@ -103,7 +111,7 @@ class Blank:
 
 @dataclass(frozen=True)
 class Form(Question):
-    """Answered with the text of each blank by its key, once `problems` finds nothing wrong."""
+    """Asks for several texts at once, and gives them by key when `problems` finds nothing wrong."""
 
     text: str
     blanks: Sequence[Blank]
@@ -116,12 +124,17 @@ class Form(Question):
 
 @dataclass(frozen=True)
 class Confirm(Question):
+    """Waits until the person says that they are ready."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class HandOver(Question):
-    """Hold a ring in the open jaws, so as to lie level at that pitch (None: at the present one)."""
+    """Asks for a disk or a ring to be held in the open jaws.
+
+    It must lie level when the gripper is at `pitch_deg`, or at its present pitch if that is None.
+    """
 
     text: str
     diameter_mm: float
@@ -130,19 +143,19 @@ class HandOver(Question):
 
 @dataclass(frozen=True)
 class TakeBack(Confirm):
-    """Take the ring out of the open jaws."""
+    """Asks for the disk or the ring to be taken out of the open jaws."""
 
 
 @dataclass(frozen=True)
 class StackUp(Confirm):
-    """Stack every one of this many disks but the smallest, with care, on the mat's place A."""
+    """Asks for all of this many disks but the smallest to be stacked with care on the mat's place A."""
 
     disks: int
 
 
 @dataclass(frozen=True)
 class Guide(Question):
-    """Lead the limp arm to a peg, or to rest if there is none. Answered once it is held still."""
+    """Asks for the limp arm to be led to a peg, or to rest if `peg` is None, and held still."""
 
     text: str
     peg: int | None
@@ -154,7 +167,7 @@ class Guide(Question):
 
 @dataclass(frozen=True)
 class Nudge(Question):
-    """Answered with how far to move the disk (x, y, z in millimetres), or with None if it is true.
+    """Asks how far to move the disk (x, y, z in millimetres). The answer None accepts its place.
 
     On a mat, the height is counted from the top of whatever stands on the place.
     """
@@ -175,13 +188,15 @@ class Jog(Nudge):
 
 @dataclass(frozen=True)
 class Level(Question):
-    """Answered with None, or with degrees to turn the gripper: unused, clockwise, and up."""
+    """Asks how far to turn the gripper, in degrees: (unused, clockwise, up). None accepts it."""
 
     text: str
     kind, needs_hands, steps = "level", False, Jog.steps
 
 
 class Job(Enum):
+    """The things that a `Chore` can ask a person to do."""
+
     UNPLUG_USB = auto()
     PLUG_USB = auto()
     PLUG_ONE_SERVO = auto()
@@ -198,13 +213,15 @@ class Job(Enum):
 
 @dataclass(frozen=True)
 class Chore(Question):
+    """Asks the person to do a job by hand. `joint` is for the jobs that concern one joint."""
+
     job: Job
     text: str
     joint: int = 0
 
     @property
     def kind(self) -> str:
-        """The machine notices a turned joint and a pressed stop, so those take no key or button."""
+        """Names its controls. A turned joint or a pressed stop is noticed, so those need no button."""
         return {Job.TURN_JOINT: "noticed", Job.PRESS_STOP: "press-stop"}.get(self.job, "confirm")
 
 

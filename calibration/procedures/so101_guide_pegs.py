@@ -33,7 +33,7 @@ from calibration.so101.layout import Layout
 from calibration.so101.reach import check_sizes, grip_pitches_deg, rest_pose_problem, with_best_grip
 
 _START_ABOVE_MM = 8.0
-"""Under power the hand hangs lower than it was guided, by up to this much."""
+"""Under power the gripper hangs lower than it was guided, by up to this much."""
 
 
 class _UndoneError(Exception):
@@ -43,6 +43,8 @@ class _UndoneError(Exception):
 
 @dataclass(frozen=True)
 class TaughtPegs:
+    """The result of teaching: each peg's readings, how the disk was held, and the rest pose."""
+
     pegs: list[TaughtPeg]
     grip: TaughtGrip
     rest_deg: Vector
@@ -62,6 +64,7 @@ class TaughtPegs:
 
 
 def as_rig_entry(peg: TaughtPeg) -> dict[str, Any]:
+    """Gives a taught peg as its table in a rig file."""
     return {
         "low_deg": _rounded(peg.low_deg),
         "high_deg": _rounded(peg.high_deg),
@@ -71,7 +74,7 @@ def as_rig_entry(peg: TaughtPeg) -> dict[str, Any]:
 
 
 def middle_disk(puzzle: Puzzle) -> int:
-    """Picks the middle one of the disks that the jaws can hold, so that none is far from it.
+    """Picks the disk to teach with: the middle one of those that fit the jaws, as none is far from it.
 
     On a mat it is the smallest, which hides least of a cross and can be centred on the others.
     """
@@ -117,6 +120,7 @@ def teach_pegs(
 
 
 def nudge_every_peg(layout: Layout, *, stop_half_way: bool = False) -> JointProcedure[TaughtPegs]:
+    """Takes a disk, has it nudged into place on every peg, and parks the arm."""
     disk = middle_disk(layout.puzzle)
     grip = TaughtGrip(layout.puzzle.diameter_mm(disk), layout.pitch_deg)
     yield from fetch_disk(layout, disk, over_peg=0)
@@ -230,6 +234,10 @@ def _guide_along(
 
 
 def _capture(text: str, peg: int, height_mm: float, loose: bool) -> JointProcedure[Vector]:
+    """Has the arm guided to one height on a peg, and gives its readings.
+
+    A `loose` disk is pressed against the peg from each side in turn, and the mean is taken.
+    """
     first = height_mm == 0
     if not loose:
         return (
@@ -246,7 +254,10 @@ def _capture(text: str, peg: int, height_mm: float, loose: bool) -> JointProcedu
 
 
 def _pose(guide: Guide, first: bool) -> JointProcedure[Vector]:
-    """Undoing goes back to the start of this peg, or from there to the start of the one before."""
+    """Has the arm guided to one pose, and gives its readings.
+
+    An undo goes back to the start of this peg, or from there to the start of the one before.
+    """
     joints_deg: Vector | Undo = yield guide
     if isinstance(joints_deg, Undo):
         raise _UndoneError(first)
@@ -254,7 +265,10 @@ def _pose(guide: Guide, first: bool) -> JointProcedure[Vector]:
 
 
 def _doubt_about(peg: TaughtPeg, earlier: list[TaughtPeg], grip: TaughtGrip) -> str | None:
-    """Catches a pose taken during a pause on the way. The margins allow for unfitted zeros."""
+    """Says why a guided peg cannot be right, as when a pose was taken during a pause on the way.
+
+    The margins allow for zeros that are not yet fitted.
+    """
     first_deg = (earlier or [peg])[0].low_deg
     zeros_deg = np.zeros(6)
     zeros_deg[ROLL] = SIDEWAYS_ROLL_DEG - first_deg[ROLL]

@@ -1,8 +1,8 @@
 """Teaches the pegs from the keyboard, with the arm under power throughout.
 
-An untaught arm can be 30 mm from where it thinks it is. So the hand is first levelled by eye, which
-gives its pitch and roll, and then starts well above each peg and is jogged down to it. Only when
-the model has been fitted to those places does a disk go down a peg.
+An untaught arm can be 30 mm from where it thinks it is. So the gripper is first levelled by eye,
+which gives its pitch and roll, and then starts well above each peg and is jogged down to it. Only
+when the model has been fitted to those places does a disk go down a peg.
 """
 
 from collections.abc import Mapping, Sequence
@@ -123,7 +123,7 @@ def _take_disk(disk: int, grip: TaughtGrip) -> JointProcedure[None]:
 
 
 def _level_hand(guess: Layout) -> JointProcedure[ArmModel]:
-    """The model, with its wrist and its roll zeroed so that a level hand reads level."""
+    """Has the gripper levelled by eye, and gives the model with its wrist and roll zeroed to match."""
     model = guess.model
     height_mm = float(guess.pegs[0].tip_mm[2]) + _LEVELLING_ABOVE_MM
     point_mm = np.array([PAN_AXIS_X_MM + _LEVELLING_OUT_MM, 0, height_mm])
@@ -155,7 +155,10 @@ def _level_hand(guess: Layout) -> JointProcedure[ArmModel]:
 def _jog_to_tip(
     guess: Layout, peg: int, grip: TaughtGrip, others_mm: Mapping[str, Vector]
 ) -> JointProcedure[Vector]:
-    """`others_mm` has the disk's place over each peg that is known."""
+    """Has the disk jogged to just above a peg's tip, and gives the readings there.
+
+    `others_mm` has the disk's place over each peg that is already known.
+    """
 
     def go_to(place_mm: Vector) -> JointProcedure[Any]:
         return _move_to(_reaching(guess.model, place_mm, grip))
@@ -179,7 +182,10 @@ def _move_to(joints_deg: Vector) -> JointProcedure[Any]:
 
 
 def _reaching(model: ArmModel, place_mm: Vector, grip: TaughtGrip) -> Vector:
-    """With the disk's underside there. Pointing down, the hand rises little, so it may tilt up."""
+    """Gives the readings that put the held disk's underside at a place.
+
+    The gripper cannot rise far while it points down, so it is tilted up as much as it needs.
+    """
     point_mm = place_mm + np.array([0, 0, gripper.overhang_mm(grip.diameter_mm, grip.pitch_deg)])
     pose = HandPose(point_mm, grip.diameter_mm / 2, grip.pitch_deg, SIDEWAYS_ROLL_DEG, 0)
     for tilt_deg in range(_MOST_TILT_DEG):
@@ -189,12 +195,13 @@ def _reaching(model: ArmModel, place_mm: Vector, grip: TaughtGrip) -> Vector:
 
 
 def _raised(guess: Layout) -> Layout:
-    """For crossing over pegs whose height is in doubt."""
+    """Gives the layout with its pegs higher, for crossing over pegs whose height is in doubt."""
     by_mm = np.array([0, 0, _START_ABOVE_MM - HOVER_MM - 10])
     return replace(guess, pegs=[axis.shifted(by_mm) for axis in guess.pegs])
 
 
 def _fitted(guess: Layout, hovers_deg: Sequence[Vector], grip: TaughtGrip) -> Layout:
+    """Gives the layout with its model and its pegs fitted to the poses above the tips."""
     puzzle = guess.puzzle
     grip = replace(grip, pitch_deg=guess.model.forward(np.mean(hovers_deg, axis=0)).pitch_deg)
     model = fit_model(
@@ -208,6 +215,9 @@ def _fitted(guess: Layout, hovers_deg: Sequence[Vector], grip: TaughtGrip) -> La
 
 
 def _axis_under(layout: Layout, hover_deg: Vector, grip: TaughtGrip) -> PegAxis:
-    """With its landmark where the disk hovered, so that the nudging starts clear of the real one."""
+    """Gives an upright axis whose tip, or cross on a mat, is where the disk hovered.
+
+    That is a little too high, so that the nudging starts clear of the real peg.
+    """
     hover_mm = underside_mm(layout.model, hover_deg, grip)
     return upright_axis(hover_mm - (0, 0, landmark_mm(layout.puzzle)), layout.puzzle.peg_length_mm)

@@ -37,6 +37,7 @@ TURNS = (
 
 
 def check_stop() -> JointProcedure[None]:
+    """Has the person try the stop, and raises if it did not get through."""
     yield Confirm(
         Message(
             "First you will try the stop. Keep your fingers out of the jaw: it will open and close."
@@ -56,6 +57,7 @@ def check_stop() -> JointProcedure[None]:
 
 
 def check_directions() -> JointProcedure[None]:
+    """Has the person turn each joint, and raises if one keeps reading as another or backwards."""
     yield Say(Message("Next, you will turn each joint by hand, to check its direction."))
     yield SUPPORT_ARM
     yield GoLimp(keep_grip=False)

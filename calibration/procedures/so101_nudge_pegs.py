@@ -37,10 +37,12 @@ class _DiskLostError(Exception):
 
 
 def opened_for(diameter_mm: float) -> SetJaw:
+    """Gives the request that opens the jaws wide enough to take a disk of this width."""
     return SetJaw(gripper.jaw_deg(diameter_mm + _OPEN_ROOM_MM))
 
 
 def take_in_jaws(text: str, diameter_mm: float, pitch_deg: float | None) -> JointProcedure[None]:
+    """Asks for a disk or a ring, and closes on it. If the jaws find nothing, it asks again."""
     text = sentences(text, Message("The jaw will close on it gently."))
     question = HandOver(text, diameter_mm, pitch_deg, drawing=disk_in_jaws(pitch_deg or 90))
     for _ in range(TRIES):
@@ -66,6 +68,7 @@ def take_in_jaws(text: str, diameter_mm: float, pitch_deg: float | None) -> Join
 
 
 def fetch_disk(layout: Layout, disk: int, over_peg: int) -> JointProcedure[None]:
+    """Goes above a peg, and takes a disk from the person there."""
     diameter_mm = layout.puzzle.diameter_mm(disk)
     yield Present(layout, over_peg, layout.carry_height_mm, diameter_mm)
     yield from take_in_jaws(
@@ -170,6 +173,7 @@ def teaching_disk(layout: Layout, grip: TaughtGrip) -> int:
 def _nudge_true(
     layout: Layout, question: Nudge, diameter_mm: float, height_mm: float
 ) -> JointProcedure[tuple[Layout, Vector]]:
+    """Has the held disk nudged into place at one height, and gives the layout and the readings."""
     peg = question.peg
 
     def present(nudged: Layout) -> JointProcedure[Any]:

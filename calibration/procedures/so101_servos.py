@@ -51,6 +51,8 @@ NO_SERVO_ANSWERS = Message(
 
 @dataclass(frozen=True)
 class Servo:
+    """What a scan of the bus found at one id."""
+
     calibration: list[int]
     powered: bool
     shared: bool
@@ -65,28 +67,32 @@ class Servo:
 
 @dataclass(frozen=True)
 class Census:
-    """Answered with the `Servo` at each id that answers."""
+    """Asks for a scan of the bus. The answer is the `Servo` at each id that replies."""
 
 
 @dataclass(frozen=True)
 class SwitchOff:
+    """Asks for these servos' torque to be switched off."""
+
     servo_ids: Sequence[int]
 
 
 @dataclass(frozen=True)
 class GiveId:
+    """Asks for a servo's id to be changed."""
+
     old_id: int
     new_id: int
 
 
 @dataclass(frozen=True)
 class ReadEncoders:
-    """Answered with each joint's count, with no homing offset taken off."""
+    """Asks for each joint's count, with no homing offset taken off."""
 
 
 @dataclass(frozen=True)
 class Record:
-    """Sets the chore, and notes the encoders in `travel` until it is done."""
+    """Asks the person to do a chore, while the encoders are recorded in `travel`."""
 
     chore: Chore
     travel: Travel
@@ -94,6 +100,8 @@ class Record:
 
 @dataclass(frozen=True)
 class Store:
+    """Asks for a calibration to be written to the servos. `replacing` is the one that they held."""
+
     calibration: Calibration
     replacing: Calibration | None
 
@@ -106,7 +114,10 @@ Setup: TypeAlias = Generator[ServoRequest | Question, Any, _Result]
 def set_up_servos(
     stops: Stops = STOPS["so101"], *, renumber: bool = False
 ) -> Setup[Calibration | None]:
-    """Gives the calibration that was stored, or None if the person kept the one that was there."""
+    """Gives the servos their ids and measures their ranges.
+
+    Returns the calibration that was stored, or None if the person kept the one that was there.
+    """
     servos = yield from _with_ids(renumber)
     calibrated = not all(servo.is_new for servo in servos.values())
     while calibrated:
@@ -127,7 +138,10 @@ def set_up_servos(
 
 
 def _ask_to_replace(servos: Mapping[int, Servo]) -> Choose:
-    """A calibration that the driver would refuse cannot be kept, or the refusal would return."""
+    """Makes the question of whether to replace the servos' calibration.
+
+    Keeping it is not offered if the driver would refuse it.
+    """
     effect = Message(
         "If the calibration is replaced, the pegs must be taught again, and LeRobot's file for "
         "this arm will be out of date."
@@ -143,6 +157,7 @@ def _ask_to_replace(servos: Mapping[int, Servo]) -> Choose:
 
 
 def as_lerobot_file(calibration: Calibration) -> dict[str, dict[str, int]]:
+    """Gives a calibration as the contents of LeRobot's JSON file."""
     keys = ("homing_offset", "range_min", "range_max")
     return {
         name: {"id": servo_id, "drive_mode": 0, **dict(zip(keys, row, strict=True))}
@@ -224,7 +239,10 @@ def _give_id(joint: int) -> Setup[None]:
 
 
 def _is_a_new_one(old_id: int, new_id: int) -> Setup[bool]:
-    """Ids are given from the highest down, so a higher one has been given already."""
+    """Says whether the servo that is plugged in has yet to be given its id, and asks if in doubt.
+
+    Ids are given from the highest down, so a higher one has been given already.
+    """
     if old_id not in _IDS[new_id:]:
         return True
     choice = yield Choose(

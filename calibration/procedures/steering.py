@@ -33,7 +33,7 @@ def steer(
     stepped: Callable[[_Place, Vector], _Place],
     doubt: Callable[[_Place, Any], str | None] = lambda place, arrival: None,
 ) -> Generator[_Request | Question, Any, tuple[_Place, Any]]:
-    """Returns the place that the person accepts, and what `go_to` returned on arriving there.
+    """Lets the person steer the arm by steps. Gives the accepted place, and what `go_to` returned there.
 
     `stepped` raises `UnreachableError` to refuse a step. `doubt` says why a place cannot be the
     right one, and the steering then goes on, a few times at most.
@@ -65,6 +65,7 @@ def steer(
 
 
 def check_nudged_distance(distance_mm: float) -> None:
+    """Refuses a nudge that would end too far from where the nudging started."""
     if distance_mm > _FURTHEST_NUDGE_MM:
         raise UnreachableError(
             Message(
@@ -80,6 +81,7 @@ def landmark_mm(puzzle: Puzzle) -> float:
 
 
 def jog_to_landmark(peg: int, puzzle: Puzzle, thing: str = Message("the disk's middle")) -> Jog:
+    """Asks for the disk or the tool to be jogged to just above a peg's tip or a cross."""
     values = {"thing": thing, "hover_mm": HOVER_MM, "peg": PEG_NAMES[peg]}
     text = (
         Message("Bring {thing} to about {hover_mm:g} mm above cross {peg}.", **values)

@@ -11,7 +11,7 @@ _MARGIN_MM = 24.0
 
 
 class Canvas:
-    """Its drawings hold letters and numbers but no words, so they suit every language."""
+    """Collects the shapes of one drawing. It holds no words, so that it suits every language."""
 
     def __init__(self, text_mm: float = 20.0) -> None:
         self.text_mm = text_mm
@@ -52,6 +52,7 @@ class Canvas:
             self.line(*stroke, colour=MARK, width_mm=width_mm)
 
     def turn(self, centre: complex, radius_mm: float, from_deg: float, to_deg: float) -> None:
+        """Draws an arrow along an arc."""
         angles_deg = (from_deg + (to_deg - from_deg) * step / 16 for step in range(17))
         self.arrow(*(centre + toward(angle_deg, radius_mm) for angle_deg in angles_deg))
 
@@ -62,6 +63,7 @@ class Canvas:
         self.text((start + end) / 2 + label_at, f"{abs(end - start):.0f} mm", MARK)
 
     def links(self, *joints: complex, colour: str = ARM) -> None:
+        """Draws an arm's links and joints through these points."""
         for start, end in pairwise(joints):
             self.line(start, end, colour=colour, width_mm=22)
         for joint in joints[:-1]:

@@ -14,6 +14,7 @@ _FURTHEST_MM = 1000
 
 
 def parse_places(texts: Sequence[str], pegs: int) -> dict[str, list[float]]:
+    """Reads the values of `--at`, such as B=213.8,0,4, into each peg's foot."""
     names, places_mm = PEG_NAMES[:pegs], {}
     for text in texts:
         found = re.fullmatch(
@@ -40,6 +41,7 @@ def rough_feet_mm(rig: Rig) -> list[list[float]]:
 
 
 def as_typed_entries(feet_mm: Mapping[str, Sequence[float]]) -> dict[str, Any]:
+    """Gives these feet as the pegs' tables in a rig file, with anything that was taught removed."""
     untaught = {"low_deg": None, "high_deg": None, "tip_mm": None, "shift_mm": None}
     return {
         name: {"foot_mm": [round(mm, 1) for mm in foot_mm], **untaught}

@@ -46,6 +46,7 @@ def check_on_board(feet_z_mm: Mapping[str, float], board_z_mm: float) -> None:
 
 
 def check_listed(puzzle: Puzzle, disks: int) -> None:
+    """Raises if more disks are in play than the rig lists sizes for."""
     listed = len(puzzle.disk_diameters_mm)
     if disks > listed:
         raise RigError(
@@ -59,6 +60,7 @@ def check_listed(puzzle: Puzzle, disks: int) -> None:
 
 
 def check_thickness(puzzle: Puzzle) -> None:
+    """Raises if the disks are too thin for jaws to take one at a time."""
     thinnest_mm = GRIP_HEIGHT_MM + _LEAST_GRIPPED_MM
     if puzzle.disk_thickness_mm < thinnest_mm:
         raise RigError(

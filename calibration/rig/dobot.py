@@ -22,13 +22,15 @@ _JOINT_NAMES = (
 
 @dataclass(frozen=True)
 class Linkage:
+    """The lengths and the joint limits of one variant of the arm."""
+
     rear_arm_mm: float
     forearm_mm: float
     offset_mm: float
     """From the wrist out to the tool, with the maker's cup or gripper."""
     rise_mm: float
     limits_deg: tuple[tuple[float, float], ...]
-    """Of J1, J2, J3 and the angle between the arms. Where sources differ, the narrower."""
+    """The limits of J1, J2, J3 and the angle between the arms: the narrower, where sources differ."""
 
     def wrist_mm(self, rear_deg: float, fore_deg: float) -> tuple[float, float]:
         """Gives how far out and how far up the wrist is."""
@@ -46,6 +48,8 @@ LINKAGES = {
 
 
 class DobotSettings(Table):
+    """The [dobot] section of a rig file."""
+
     variant: Annotated[Literal["magician", "lite"], BeforeValidator(tidy)] = "magician"
     rest_mm: Coordinates
     tool_offset_mm: Annotated[float, Field(ge=0, le=200)] | None = None
@@ -69,7 +73,7 @@ class DobotSettings(Table):
 
 @dataclass(frozen=True)
 class Reach:
-    """In the arm's own coordinates, whose z = 0 is at its shoulder and not on the table."""
+    """A Dobot's workspace, in its own coordinates, whose z = 0 is at the shoulder and not the table."""
 
     settings: DobotSettings
     swings = True

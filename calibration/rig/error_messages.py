@@ -21,6 +21,7 @@ _LEAST_LIKENESS = 0.75
 
 
 def describe_syntax_error(error: tomllib.TOMLDecodeError, text: str, path: Path) -> str:
+    """Says which line is not valid TOML, with advice for the common slips."""
     found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error))
     if not found:
         return _at(path, len(text.splitlines()), str(error))
@@ -36,6 +37,7 @@ def describe_syntax_error(error: tomllib.TOMLDecodeError, text: str, path: Path)
 
 
 def describe_mistakes(error: ValidationError, text: str, path: Path) -> str:
+    """Says which settings are wrong, each with its line, up to a limit."""
     mistakes = error.errors()
     unknown = [each for each in mistakes[: _MOST_SHOWN * 2] if each["type"] == "extra_forbidden"]
     # A misspelt key also leaves the right one missing; saying so twice would only confuse.
@@ -113,7 +115,7 @@ def _keys_by_section() -> dict[str, list[str]]:
 
 
 def _line_of(place: _Place, text: str) -> int:
-    """The line that sets `place`, or failing that the table which holds it.
+    """Finds the line that sets `place`, or failing that the line of the table which holds it.
 
     TOML parsers keep no positions. So rename the key on each line that mentions it, and see
     which renaming makes the setting move.

@@ -97,6 +97,7 @@ class RigFile:
         return rig_file.changed({"arm": {"model": model, "port": arm.port}})
 
     def save(self) -> None:
+        """Writes the rig, after copying the file that it replaces to the folder of earlier rigs."""
         if self.path.is_file():
             damage_of(self.path)  # A damaged rig may be replaced and kept, but not a newer one.
             folder = earlier_folder(self.path)
@@ -134,7 +135,7 @@ def sequence_number(earlier_path: Path) -> int:
 
 
 def _without_camera(model: str) -> str:
-    """The set-up asks which camera it is, unless the rig names one."""
+    """Gives an arm's preset without its camera, so that the set-up asks which camera it is."""
     document = tomlkit.parse(preset_text(model))
     document.pop("camera", None)
     return tomlkit.dumps(document)
@@ -206,7 +207,10 @@ def _read_text(path: Path) -> str:
 
 
 def _toml(text: str) -> dict[str, Any]:
-    """Raises `ValueError` past our limits. tomllib has none, and takes seconds over a deep key."""
+    """Parses TOML, and raises `ValueError` if it is too deeply nested or has too large a number.
+
+    tomllib has no limits of its own, and takes seconds over a deep key.
+    """
 
     def check(value: object, depth: int) -> None:
         if depth > DEEPEST_NESTING or (isinstance(value, int) and value.bit_length() > 64):

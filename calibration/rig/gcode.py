@@ -31,6 +31,8 @@ Commands = Annotated[list[str], BeforeValidator(_as_lines), Field(min_length=1, 
 
 
 class GcodeSettings(Table):
+    """The [gcode] section of a rig file."""
+
     baud: Annotated[int, Field(ge=9600, le=2_000_000)] = 115200
     low_mm: Coordinates
     high_mm: Coordinates
@@ -72,6 +74,7 @@ class GcodeSettings(Table):
         return self
 
     def check_dialect(self, model: str) -> None:
+        """Raises unless each grip and release command only switches an output on this firmware."""
         known = _OUTPUTS[model]
         for command in self.grip + self.release:
             code, *given = command.split()
@@ -97,13 +100,15 @@ class GcodeSettings(Table):
 
 
 def _tidied(command: str) -> str:
-    """As "m03s1000 ; pump" is to "M3 S1000"."""
+    """Puts a command in its standard form, so that "m03s1000 ; pump" becomes "M3 S1000"."""
     packed = "".join(command.partition(";")[0].split()).upper().replace(_JAWS.upper(), _JAWS)
     return re.sub(r"([A-Z])(?:0+(?=\d))?", r" \1", packed).strip()
 
 
 @dataclass(frozen=True)
 class Box:
+    """The workspace of a G-code machine, which is a box."""
+
     settings: GcodeSettings
     swings = arcs = False
     forward = np.array([0.0, -1.0, 0.0])

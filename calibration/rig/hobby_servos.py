@@ -11,9 +11,9 @@ ANY_PULSE_US = [500, 2500]
 
 _Pin = Annotated[int, Field(ge=2, le=69)]
 _PCA9685_OUTPUTS = range(15)
-"""Its last is wired back to the Arduino."""
+"""The outputs that are free for servos. The last one is wired back to the Arduino for timing."""
 _PINS_OF_A_PCA9685 = {2, 18, 19, 20, 21}
-"""That wire's, and those of I2C on an Uno and on a Mega."""
+"""The Arduino's pins that a PCA9685 takes: the timing wire's, and I2C's on an Uno and a Mega."""
 _Pulse = Annotated[int, Field(ge=ANY_PULSE_US[0], le=ANY_PULSE_US[1])]
 _Pulses = Annotated[list[_Pulse], Field(min_length=2, max_length=2)]
 _Angle = Annotated[float, Field(ge=-360, le=360)]
@@ -21,7 +21,7 @@ _LinkageRow = Annotated[list[_Angle], Field(min_length=3, max_length=3)]
 
 
 class Servo(Table):
-    """Two pulse widths, and where each puts it, give its zero, its scale and its direction."""
+    """One servo's settings. Two pulse widths, and where each puts it, give its zero and its scale."""
 
     pin: Annotated[int, Field(ge=0, le=69)]
     pulses_us: _Pulses
@@ -29,6 +29,7 @@ class Servo(Table):
 
     @property
     def marks(self) -> list[float]:
+        """Gives the positions at the two `pulses_us`: degrees for a joint, millimetres for jaws."""
         raise NotImplementedError
 
     @property
@@ -60,6 +61,8 @@ class Servo(Table):
 
 
 class JointServo(Servo):
+    """A servo that turns a joint, and whose positions are angles."""
+
     angles_deg: Annotated[list[_Angle], Field(min_length=2, max_length=2)]
 
     @property
@@ -68,6 +71,8 @@ class JointServo(Servo):
 
 
 class JawServo(Servo):
+    """A servo that works the jaws, and whose positions are gaps."""
+
     gaps_mm: Annotated[
         list[Annotated[float, Field(ge=0, le=500)]], Field(min_length=2, max_length=2)
     ]
@@ -78,10 +83,10 @@ class JawServo(Servo):
 
 
 class Servos(Table):
-    """Angles grow upwards, and to the arm's left.
+    """The [servos] section of a rig file. Angles grow upwards, and to the arm's left.
 
     The shoulder's is the upper arm's slope. The elbow's and the wrist's are bends, 0 when straight;
-    but with a parallel linkage the elbow's is the forearm's slope, and the hand stays level.
+    but with a parallel linkage the elbow's is the forearm's slope, and the gripper stays level.
     """
 
     shoulder_height_mm: Annotated[float, Field(ge=0, le=500)]
@@ -89,9 +94,9 @@ class Servos(Table):
     forearm_mm: Size
     hand_mm: Annotated[float, Field(ge=0, le=500)]
     hand_drop_mm: Annotated[float, Field(ge=-200, le=200)] = 0.0
-    """How far the tool's point lies below the hand's line, when that is level."""
+    """How far the tool's point lies below the gripper's line, when that is level."""
     pitch_deg: Annotated[float, Field(ge=0, le=90)] = 0.0
-    """How far below level the wrist keeps the hand."""
+    """How far below level the wrist keeps the gripper."""
     linkage_deg: Annotated[list[_LinkageRow], Field(min_length=2, max_length=2)] | None = None
     """For two slopes of the upper arm: that slope, and the forearm's lowest and highest."""
     rest_mm: Coordinates

@@ -12,6 +12,8 @@ _SO101_BOARDS = ("kit", "toy", "mat")
 
 
 class Family(Enum):
+    """The two ways in which an arm can be driven."""
+
     JOINT = auto()
     """It reports its joints, and is sent a target for each in every tick."""
     CARTESIAN = auto()
@@ -20,6 +22,8 @@ class Family(Enum):
 
 @dataclass(frozen=True)
 class Model:
+    """What the program knows about one model of arm before it has a rig."""
+
     name: str
     """As it is written in a rig file and after `--arm`."""
     title: str
@@ -29,7 +33,7 @@ class Model:
     preset: str | None = None
     """The file in `presets/` from which a new rig starts."""
     boards: tuple[str, ...] = ()
-    """The presets of the boards that it can choose from. Any other arm's board is in its own."""
+    """The presets of the boards that it can choose from. Other arms' presets include a board."""
     has_steppers: bool = False
     """Steppers can lose steps unnoticed, so the arm homes again when moves begin to fail."""
     resets_on_open: bool = False
@@ -69,7 +73,7 @@ def _gcode(name: str, title: str) -> Model:
 
 
 def _added(name: str, plugin: InstalledPlugin) -> Model:
-    """Nothing is known of such an arm until it is chosen, so the worst is assumed."""
+    """Describes a plug-in's arm. Its code is not loaded until it is chosen, so the worst is assumed."""
     title = Message("{name}, from the plug-in {package}", name=name, package=plugin.package)
     return Model(
         name,

@@ -46,6 +46,8 @@ class _Rule:
 
 @dataclass(frozen=True)
 class OpeningHours:
+    """The parsed rules, which say whether the exhibit is open at a given time."""
+
     rules: tuple[_Rule, ...]
 
     def is_open(self, moment: datetime) -> bool:
@@ -71,7 +73,7 @@ class OpeningHours:
 
 
 def parse_hours(text: str) -> OpeningHours:
-    """Raises `ValueError`, with words that follow the name of the setting."""
+    """Reads opening hours, or raises `ValueError` with words that follow the name of the setting."""
     if len(text) > LONGEST_TEXT:
         raise ValueError(f"keep the opening hours within {LONGEST_TEXT:,} characters")
     # A word processor turns a hyphen into a dash.

@@ -14,6 +14,8 @@ ARMS_GROUP, SIMULATORS_GROUP = "hanoi_arm.arms", "hanoi_arm.simulators"
 
 @dataclass(frozen=True)
 class InstalledPlugin:
+    """The entry points of a package that adds an arm."""
+
     package: str
     entry_point: EntryPoint
     simulator: EntryPoint | None
@@ -37,7 +39,7 @@ class InstalledPlugin:
 
 
 def installed_plugins(taken_names: Collection[str]) -> dict[str, InstalledPlugin]:
-    """Gives each by its arm's name. One whose name is taken gets its package's name in front."""
+    """Finds the plug-ins, by arm's name. A name that is taken gets its package's name in front."""
     found: dict[str, InstalledPlugin] = {}
     for distribution in distributions():
         entry_points = distribution.entry_points

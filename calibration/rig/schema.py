@@ -37,7 +37,7 @@ else:
 
 
 def _as_text(value: object) -> object:
-    """A camera's index is naturally written without quotes."""
+    """Turns a whole number into text, since people write a camera's index without quotes."""
     return str(value) if type(value) is int else value
 
 
@@ -52,6 +52,8 @@ Corners = Annotated[
 
 
 class ArmSettings(Table):
+    """The [arm] section: which arm it is, its port, and how it is driven."""
+
     model: Annotated[_ModelName, BeforeValidator(tidy)] = DEFAULT_MODEL.name
     port: str | None = None
     grip_torque_percent: Annotated[float, Field(ge=5, le=50)] = 20
@@ -61,7 +63,7 @@ class ArmSettings(Table):
 
 
 class Tool(Table):
-    """What a Cartesian arm takes a disk with."""
+    """The [tool] section: what a Cartesian arm takes a disk with."""
 
     kind: Annotated[Literal["jaws", "cup", "magnet"], BeforeValidator(tidy)]
     stroke_mm: Size | None = None
@@ -69,7 +71,7 @@ class Tool(Table):
     finger_mm: Size = 6.0
     """The thickness of a finger."""
     diameter_mm: Size | None = None
-    """Of a cup's lip or a magnet's face."""
+    """The width of a cup's lip or a magnet's face."""
     length_mm: Size | None = None
     """From the tool's point up to whatever would meet a peg's tip. None if nothing would."""
     press_mm: Annotated[float, Field(ge=0, le=10)] = 1.5
@@ -95,6 +97,8 @@ class Tool(Table):
 
 
 class ExhibitSettings(Table):
+    """The [exhibit] section: how and when the show runs."""
+
     door_port: str | None = None
     opening_hours: str | None = None
     pace: Annotated[Literal["gentle", "fast"], BeforeValidator(tidy)] = "gentle"
@@ -110,6 +114,8 @@ class ExhibitSettings(Table):
 
 
 class CameraSettings(Table):
+    """The [camera] section: where the pictures come from, their size and their delay."""
+
     source: Annotated[str, BeforeValidator(_as_text)]
     latency_s: Annotated[float, Field(ge=0, le=10)] | None = None
     width_px: Annotated[int, Field(ge=160, le=4096)] = 640
@@ -202,7 +208,7 @@ class Puzzle(Table):
 
     @property
     def clearance_mm(self) -> float:
-        """How far a disk may lie from where the arm aims: on a peg, as far as its hole allows."""
+        """Gives how far a disk may lie from where the arm aims. On a peg, its hole decides that."""
         return _MAT_CLEARANCE_MM if self.mat else (self.hole_diameter_mm - self.peg_diameter_mm) / 2
 
     def diameter_mm(self, disk: int) -> float:
@@ -210,7 +216,7 @@ class Puzzle(Table):
 
 
 class Teaching(Table):
-    """What held for every peg while the arm was taught."""
+    """The [teaching] section: an SO-101's grip, rest pose and servo calibration when it was taught."""
 
     grip_pitch_deg: Annotated[float, Field(ge=0, le=90)]
     disk_diameter_mm: Annotated[float, Field(gt=0, le=100)]
@@ -219,7 +225,7 @@ class Teaching(Table):
 
 
 class Peg(Table):
-    """Where its foot and its tip are: as an SO-101's joint readings, or as points."""
+    """Where a peg's foot and tip are, as an SO-101's joint readings or as points."""
 
     low_deg: Readings | None = None
     high_deg: Readings | None = None
@@ -238,11 +244,15 @@ class Peg(Table):
 
 
 class Picture(Table):
+    """A picture from which the camera learns, with the position that it shows."""
+
     file: str
     state: list[list[int]]
 
 
 class Vision(Table):
+    """The [vision] section: where the pegs were clicked, and the pictures to learn from."""
+
     pegs_px: Annotated[list[Clicks], Field(min_length=3, max_length=len(PEG_NAMES))]
     pictures: Annotated[list[Picture], Field(min_length=1, max_length=20)]
 
@@ -292,12 +302,14 @@ class SetupProgress(Table):
     done: list[str] = Field(default=[])
     """The finished steps that leave no other trace in the rig."""
     servo_calibration: list[ServoCalibration] | None = None
-    """Of the SO-101 on which the stop and the joints' directions were tried."""
+    """It identifies the SO-101 on which the stop and the joints' directions were tried."""
     sizes: dict[str, str] | None = None
     """A puzzle's sizes as they were typed, while that puzzle is refused."""
 
 
 class Rig(Table):
+    """The whole of a rig file."""
+
     format: Literal[1]
     arm: ArmSettings | None = None
     tool: Tool | None = None
@@ -327,7 +339,7 @@ class Rig(Table):
     @field_validator("gcode", "dobot", "servos", "driver")
     @classmethod
     def _arm_is_named(cls, section: object, known: ValidationInfo) -> object:
-        """Or the machine would be spoken to as an SO-101."""
+        """Refuses another arm's section if [arm] names no model, or it would be driven as an SO-101."""
         if section and (arm := known.data.get("arm")) and "model" not in arm.model_fields_set:
             raise ValueError(Message("the arm is no SO-101, so give its model in [arm]"))
         return section
@@ -359,6 +371,7 @@ _NEXT_STEP = {
 
 
 def required(section: _Section | None, name: str) -> _Section:
+    """Gives a section of the rig, or raises with the step that would add it."""
     if section is None:
         next_step = _NEXT_STEP.get(name, _NEXT_STEP["tool"])
         raise RigError(
@@ -370,7 +383,7 @@ def required(section: _Section | None, name: str) -> _Section:
 
 
 def is_taught(rig: Rig) -> bool:
-    """Says whether the arm knows the pegs. A preset's are only where they are meant to be."""
+    """Says whether the pegs have been taught. A preset only says where they are meant to be."""
     if rig.is_cartesian:
         return rig.pegs is not None and all(peg.tip_mm for peg in rig.pegs.values())
     return rig.teaching is not None

@@ -11,6 +11,8 @@ Coordinates = Annotated[
 
 
 class Table(BaseModel):
+    """The base of every section. It is immutable, and refuses unknown keys and wrong types."""
+
     # Strict, so that the text "1,5" or `true` can never be taken for a number.
     model_config = ConfigDict(
         extra="forbid", frozen=True, strict=True, allow_inf_nan=False, str_strip_whitespace=True
@@ -18,5 +20,5 @@ class Table(BaseModel):
 
 
 def tidy(value: object) -> object:
-    """Trims a word out of a fixed list, and puts it in lower case."""
+    """Trims a text and puts it in lower case, before it is matched with a fixed list of words."""
     return value.strip().lower() if isinstance(value, str) else value

@@ -21,6 +21,8 @@ def draft_path(rig_path: Path) -> Path:
 
 
 class RigStore:
+    """Saves each step of a set-up, either to the rig itself or to a draft beside it."""
+
     def __init__(self, given: RigFile) -> None:
         """`given` is the saved rig, with any port or camera that was named for this run."""
         self.given = given

@@ -54,10 +54,13 @@ STOPS = {
 
 
 class ServoScale:
-    """A joint's zero is the middle of its range. The jaw's range starts where it is closed."""
+    """Converts between the servos' counts and degrees.
+
+    A joint's zero is the middle of its range. The jaw's range starts where it is closed.
+    """
 
     def __init__(self, calibration: Sequence[Sequence[int]]) -> None:
-        """Each servo's homing offset, lowest count and highest. It applies the offset itself."""
+        """Takes each servo's homing offset, lowest count and highest. The servo applies the offset."""
         self._ranges_ticks = np.array(calibration, dtype=float)[:, 1:].T
         self._zeros_ticks = self._ranges_ticks.mean(axis=0)
         self._zeros_ticks[JAW] = self._ranges_ticks[0, JAW] - _JAW_CLOSED_DEG / DEG_PER_TICK
@@ -89,7 +92,7 @@ _SEAM_MARGIN_TICKS = 100
 
 @dataclass
 class Travel:
-    """How far each joint has been from the middle pose, in counts, across the encoder's seam."""
+    """Records how far each joint has been from the middle pose, even where its count wraps round."""
 
     middle_ticks: Sequence[int]
     stops: Stops = STOPS["so101"]
@@ -98,6 +101,7 @@ class Travel:
     _last_ticks: list[int] = field(default_factory=lambda: [0] * len(JOINT_NAMES))
 
     def note(self, joint: int, encoder_ticks: int) -> None:
+        """Takes one reading of an encoder, and widens that joint's range if need be."""
         last_ticks = self._last_ticks[joint]
         step_ticks = _the_short_way(encoder_ticks - self.middle_ticks[joint] - last_ticks)
         self._last_ticks[joint] = now_ticks = last_ticks + step_ticks
@@ -109,6 +113,7 @@ class Travel:
         return (self.high_ticks[joint] - self.low_ticks[joint]) * DEG_PER_TICK
 
     def shortfall_deg(self, joint: int) -> float:
+        """Gives how much less the joint has moved than its stops allow."""
         return float(self.stops.travel_deg[joint]) - self.span_deg(joint)
 
     def describe(self) -> str:

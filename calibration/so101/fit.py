@@ -1,8 +1,8 @@
-"""From taught joint readings to a model of the arm and a line for each peg.
+"""Fits a model of the arm, and a line for each peg, to taught joint readings.
 
 A servo's zero is only roughly the model's, which bends and stretches short moves by up to a
 tenth. So the zeros are fitted to what is known of the taught poses: each peg is upright, the
-board has a stated height, and the hand had a stated pitch. The pegs' lines then pass through the
+board has a stated height, and the gripper had a stated pitch. The pegs' lines then pass through the
 taught points themselves, and the model only fills the gaps.
 """
 
@@ -25,7 +25,7 @@ _ZERO_SIGMA_DEG = 4.0
 
 @dataclass(frozen=True)
 class TaughtPeg:
-    """Readings with a held disk on the board, and with its underside `rise_mm` higher."""
+    """One peg's readings: with a held disk on the board, and with its underside `rise_mm` higher."""
 
     low_deg: Vector
     high_deg: Vector
@@ -41,7 +41,7 @@ class TaughtGrip:
 
 
 def underside_mm(model: ArmModel, joints_deg: Vector, grip: TaughtGrip) -> Vector:
-    """The centre of the held disk's underside."""
+    """Gives the centre of the held disk's underside."""
     point_mm = model.forward(joints_deg, grip.diameter_mm / 2).point_mm
     point_mm[2] -= gripper.overhang_mm(grip.diameter_mm, grip.pitch_deg)
     return point_mm
@@ -81,6 +81,7 @@ def fit_model(
 
 
 def taught_axis(model: ArmModel, peg: TaughtPeg, grip: TaughtGrip, peg_length_mm: float) -> PegAxis:
+    """Gives the line through a peg's two taught points, or an upright one if it has only one."""
     foot_mm = underside_mm(model, peg.low_deg, grip)
     if not peg.rise_mm:
         return upright_axis(foot_mm, peg_length_mm)

@@ -1,4 +1,4 @@
-"""The SO-101's hand: one fixed finger, and one jaw that swings.
+"""The SO-101's gripper: one fixed finger, and one jaw that swings.
 
 The figures are computed from the maker's meshes. The *grip point* is where a held disk's axis
 passes the fingers: half its diameter from the fixed finger, 6.3 mm short of that finger's tip.
@@ -10,11 +10,11 @@ FINGER_THICKNESS_MM = 7.0
 WIDEST_DISK_MM = 55.0
 """Past this the jaw's tip has swung too high to meet a flat disk."""
 GAUGE_RING_MM = 42.0
-"""Across the kit's gauge ring: the middle of what the jaws take."""
+"""The width of the kit's gauge ring, which is the middle of what the jaws take."""
 LONGEST_PEG_INSIDE_MM = 57.0
-"""A longer peg, entering the hand along the fingers, meets the root of the jaw."""
+"""A longer peg, entering the gripper along the fingers, meets the root of the jaw."""
 LEAST_TILT_PAST_PEG_DEG = 30.0
-"""Tilted this far, the hand lets a peg of any length out between the fingers."""
+"""Tilted this far, the gripper lets a peg of any length out between the fingers."""
 
 _TIP_PAST_GRIP_POINT_MM = 6.3
 _FINGER_HALF_WIDTH_MM = 5.0

@@ -1,4 +1,4 @@
-"""Where the SO-101's hand is for given joint angles, and the reverse.
+"""Where the SO-101's gripper is for given joint angles, and the reverse.
 
 The frame is the arm's base: x forward, y to the arm's left, z up from the surface it stands on.
 Joint angles are LeRobot's degrees. The SO-100 has the same links, but other zeros.
@@ -28,7 +28,7 @@ HAND_MM = 159.227
 """From the wrist's axis to where the fixed finger meets a disk's rim."""
 ROLL_AXIS_ASIDE_MM = -0.178
 FINGER_OFF_AXIS_MM = (-7.9, -0.218)
-"""Of that same point from the roll axis: towards the jaw, and across it."""
+"""The offset of that same point from the roll axis: towards the jaw, and across it."""
 UPPER_ARM_AT_ZERO_DEG = 76.032
 FOREARM_AT_ZERO_DEG = 2.207
 ROLL_AT_SQUARE_DEG = 2.789
@@ -39,6 +39,8 @@ SIDEWAYS_ROLL_DEG = ROLL_AT_SQUARE_DEG - 90
 
 @dataclass(frozen=True)
 class HandPose:
+    """Where the gripper is, how it is turned, and how far its jaw is open."""
+
     point_mm: Vector
     """The point that lies `radius_mm` from the fixed finger, towards the jaw."""
     radius_mm: float
@@ -50,6 +52,8 @@ class HandPose:
 
 @dataclass(frozen=True)
 class ArmModel:
+    """The kinematics of one particular arm, with its own zeros and limits."""
+
     zeros_deg: Vector = field(default_factory=lambda: np.zeros(6))
     """What to add to each joint's reading to get its true angle."""
     limits_deg: Vector = field(default_factory=MAKER_LIMITS_DEG.copy)
@@ -58,6 +62,7 @@ class ArmModel:
     """The zeros of the arm as its maker drew it, near which a fit expects to find them."""
 
     def forward(self, joints_deg: Vector, radius_mm: float = 0.0) -> HandPose:
+        """Gives the gripper's pose for these readings, at the point `radius_mm` from the fixed finger."""
         pan, lift, elbow, wrist, roll, jaw = (joints_deg + self.zeros_deg).tolist()
         pitch = lift + elbow + wrist
         above_mm, aside_mm = _off_roll_axis_mm(roll, radius_mm)
@@ -114,6 +119,6 @@ class ArmModel:
 
 
 def _off_roll_axis_mm(roll_deg: float, radius_mm: float) -> tuple[float, float]:
-    """The grip point's offset: above the hand, and to the arm's left."""
+    """Gives how far the grip point lies above the roll axis, and to the arm's left of it."""
     offset = (complex(*FINGER_OFF_AXIS_MM) + radius_mm) * toward(roll_deg - ROLL_AT_SQUARE_DEG)
     return offset.real, offset.imag + ROLL_AXIS_ASIDE_MM

@@ -1,4 +1,4 @@
-"""Where the pegs are as this arm knows them, and the joints that put its hand at one."""
+"""Where the pegs are as this arm knows them, and the pose of its gripper at each."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from calibration.so101 import gripper
 from calibration.so101.kinematics import PAN_AXIS_X_MM, ArmModel, HandPose
 
 JOINT_PLAY_DEG = 1.0
-"""As owners have measured it."""
+"""The backlash of each joint, as owners have measured it."""
 _TEACHING_ERROR_MM = 2.0
 _JAW_MARGIN_MM = 7.0
 """With less, the root of the open jaw would meet the peg's tip."""
@@ -19,6 +19,8 @@ _JAW_MARGIN_MM = 7.0
 
 @dataclass(frozen=True)
 class Layout:
+    """An SO-101's model, pegs, grip and rest pose, which is all that is needed to plan a move."""
+
     model: ArmModel
     puzzle: Puzzle
     pegs: Sequence[PegAxis]
@@ -28,17 +30,17 @@ class Layout:
 
     @property
     def carry_height_mm(self) -> float:
-        """Of the fingertips above the board, on the way from peg to peg."""
+        """Gives the fingertips' height above the board on the way from peg to peg."""
         return self.puzzle.peg_length_mm + CARRY_MARGIN_MM + GRIP_HEIGHT_MM
 
     @property
     def finger_room_mm(self) -> float:
-        """Between the fixed finger and a centred disk, as the open hand comes down."""
+        """Gives the gap to leave between the fixed finger and a centred disk on the way down."""
         return self.puzzle.clearance_mm + self.sideways_doubt_mm
 
     @cached_property
     def sideways_doubt_mm(self) -> float:
-        """How far to one side the hand may be, when the pan's play has not been taken up."""
+        """Gives how far to one side the gripper may be, if the pan's play is not taken up."""
         reach_mm = max(
             math.hypot(axis.foot_mm[0] - PAN_AXIS_X_MM, axis.foot_mm[1]) for axis in self.pegs
         )
@@ -46,13 +48,14 @@ class Layout:
 
     @property
     def jaw_room_mm(self) -> float:
+        """Gives the gap to leave between the open jaw and a centred disk."""
         return self.puzzle.clearance_mm + _JAW_MARGIN_MM
 
     def describe_grip(self) -> str:
         return f"its fingers {self.pitch_deg:.0f}° below level"
 
     def grip_height_mm(self, level: int) -> float:
-        """Of the fingertips above the board, for the disk that has `level` disks under it."""
+        """Gives the fingertips' height above the board, for a disk with `level` disks under it."""
         return level * self.puzzle.disk_thickness_mm + GRIP_HEIGHT_MM
 
     def hand_at(
@@ -63,7 +66,7 @@ class Layout:
         finger_room_mm: float = 0.0,
         jaw_room_mm: float = 0.0,
     ) -> HandPose:
-        """The hand round a disk on this peg's axis, with its lowest corner at `height_mm`."""
+        """Gives the gripper's pose round a disk on this peg, with its lowest corner at `height_mm`."""
         axis = self.pegs[peg]
         share = height_mm / self.puzzle.peg_length_mm
         point_mm = axis.foot_mm + share * (axis.tip_mm - axis.foot_mm)

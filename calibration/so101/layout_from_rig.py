@@ -20,6 +20,7 @@ _FOLDED_ASIDE_DEG = np.array([85.0, -95.0, 90.0, 45.0, SIDEWAYS_ROLL_DEG, 10.0])
 
 
 def survey(rig: Rig) -> Layout:
+    """Builds an SO-101's layout from a rig, whether its pegs were taught or typed."""
     if rig.arm and rig.is_cartesian:
         raise RigError(
             Message("That is only for an SO-101, and this arm is {model}.", model=rig.arm.model)
@@ -63,18 +64,18 @@ def survey(rig: Rig) -> Layout:
 
 
 def untaught_layout(puzzle: Puzzle, limits_deg: Vector, arm: str = "so101") -> Layout:
-    """An arm as its maker drew it, with no pegs yet and no grip chosen."""
+    """Gives the layout of an arm as its maker drew it, with no pegs yet and no grip chosen."""
     zeros_deg = STOPS[arm].middle_deg
     model = ArmModel(zeros_deg, limits_deg, zeros_deg)
     return Layout(model, puzzle, [], 0.0, SIDEWAYS_ROLL_DEG, model.clamp(_FOLDED_ASIDE_DEG))
 
 
 def taught_layout(layout: Layout, pegs: Sequence[TaughtPeg], grip: TaughtGrip) -> Layout:
-    """With these pegs, and the model of the arm and the pitch that they imply."""
+    """Gives the layout with these pegs, and with the arm's model and pitch fitted to them."""
     puzzle = layout.puzzle
     model = fit_model(pegs, grip, puzzle.board_height_mm, layout.model)
     axes = [taught_axis(model, peg, grip, puzzle.peg_length_mm) for peg in pegs]
-    # The pitch that was really taught: where the disk sits in the hand depends on it.
+    # The pitch that was really taught: where the disk sits in the gripper depends on it.
     poses_deg = [pose for peg in pegs for pose in (peg.low_deg, peg.high_deg)]
     pitch_deg = model.forward(np.mean(poses_deg, axis=0)).pitch_deg
     return replace(layout, model=model, pegs=axes, pitch_deg=pitch_deg)

@@ -15,7 +15,7 @@ from calibration.so101.kinematics import PAN_AXIS_X_MM
 
 DICTIONARY = cv2.aruco.DICT_4X4_50
 CELLS = 6
-"""Across a marker: four of code, and the black frame."""
+"""The number of cells across a marker: four of code, and the black frame."""
 
 PEG_REACH_MM = 175.0
 PEG_SPACING_DEG = 27.0
@@ -35,6 +35,8 @@ _FIRST_BOARD_ID = {3: 30, 4: 40}
 
 @dataclass(frozen=True)
 class Marker:
+    """One ArUco marker: its id, its size, and where and how it is fixed."""
+
     id: int
     size_mm: float
     centre_mm: tuple[float, float, float]
@@ -50,7 +52,7 @@ class Marker:
 
 
 HAND_MARKER = Marker(49, 30.0, centre_mm=(-10.0, 27.0, -24.0), right=(-1, 0, 0), up=(0, 0, 1))
-"""In the hand's frame, which is the maker's `gripper_link`.
+"""In the gripper's frame, which is the maker's `gripper_link`.
 
 Its origin is on the roll axis at the roll servo's horn, -z runs out along the fingers, and +x
 points from the fixed finger to the jaw. So the marker lies flat on the side of the palm that

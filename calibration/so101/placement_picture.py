@@ -36,7 +36,7 @@ _SHOULDER_MM = (PAN_AXIS_X_MM + SHOULDER_OUT_MM, SHOULDER_UP_MM)
 
 @dataclass(frozen=True)
 class _View:
-    """Millimetres on the page: the first to the right, the second upwards."""
+    """Draws on part of a picture, in millimetres to the right and upwards."""
 
     picture: NDArray[np.uint8]
     scale: float
@@ -129,7 +129,7 @@ def _from_above(view: _View, placement: Placement, camera_x_mm: float) -> None:
 
 
 def _from_the_side(view: _View, placement: Placement, camera: _Point) -> None:
-    """Heights are from the table."""
+    """Draws the side view, with heights measured from the table."""
     puzzle = placement.layout.puzzle
     # A board that lies below the arm's base means a riser that is there already.
     riser_mm = max(placement.riser_mm, 1 - puzzle.board_height_mm)
@@ -166,7 +166,7 @@ def _from_the_side(view: _View, placement: Placement, camera: _Point) -> None:
 
 
 def _arm_mm(placement: Placement) -> Vector:
-    """Its joints and its fingertips, over the middle peg. A sketch: the links have no bends."""
+    """Gives the arm's joints and fingertips over the middle peg, as if its links had no bends."""
     layout = placement.layout
     pose = layout.hand_at(len(layout.pegs) // 2, layout.carry_height_mm, 16)
     lift_rad = math.radians(76 - layout.model.inverse(pose)[1])

@@ -77,6 +77,7 @@ def _check_rest(layout: Layout) -> None:
 
 
 def check_sizes(puzzle: Puzzle, disks: int) -> None:
+    """Raises unless the jaws can take each of the `disks` smallest disks."""
     check_listed(puzzle, disks)
     check_all(lambda: _check_width(puzzle, disks), lambda: check_thickness(puzzle))
 
@@ -163,7 +164,7 @@ def _moved(layout: Layout, out_mm: float, up_mm: float) -> Layout:
 
 
 def _remedy(grips: list[Layout]) -> str:
-    """The least change to the board's place that lets one of these grips work."""
+    """Advises the smallest move of the board that lets one of these grips work."""
     for mm in range(10, 310, 10):
         moves = {
             (mm, 0): Message("Move the board {distance_mm} mm further out", distance_mm=mm),

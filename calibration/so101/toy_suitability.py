@@ -20,7 +20,7 @@ from calibration.so101.markers import PEG_REACH_MM, drawn_pegs_mm
 from calibration.so101.reach import check_layout, check_sizes, grip_pitches_deg, reaches_with_spare
 
 POINTED_CLEARANCE_MM, FLAT_CLEARANCE_MM, LEAST_CLEARANCE_MM = 3.0, 4.0, 1.5
-"""Between a centred hole and its peg, on each side."""
+"""The room needed between a centred hole and its peg, on each side."""
 
 _CAP_MM = 1.05
 """What one of the kit's caps adds to a peg's radius."""
@@ -35,6 +35,8 @@ _RISERS_MM = range(0, 210, 10)
 
 
 class Outlook(IntEnum):
+    """Whether a toy will work. A larger value is worse."""
+
     YES = 0
     MARGINAL = 1
     NO = 2
@@ -45,12 +47,16 @@ class Outlook(IntEnum):
 
 @dataclass(frozen=True)
 class ToyFinding:
+    """One remark on a toy, and what it means for the answer."""
+
     outlook: Outlook
     text: str
 
 
 @dataclass(frozen=True)
 class Placement:
+    """Where a toy should stand for the arm to reach it."""
+
     layout: Layout
     """Its puzzle has only the disks to use, and the board's height as it is from the riser."""
     reach_mm: float
@@ -73,6 +79,8 @@ class Placement:
 
 @dataclass(frozen=True)
 class Assessment:
+    """The findings on a toy, and where to stand it if it can be used."""
+
     findings: list[ToyFinding]
     placement: Placement | None
     guessed: Sequence[str] = ()
@@ -160,12 +168,13 @@ def judge_clearance(puzzle: Puzzle) -> ToyFinding:
 
 
 def check_clearance(puzzle: Puzzle) -> None:
+    """Raises if the disks' holes are so tight that the toy cannot work."""
     if (finding := judge_clearance(puzzle)).outlook is Outlook.NO:
         raise RigError(finding.text)
 
 
 def _with_disks(puzzle: Puzzle, diameters_mm: list[float]) -> Puzzle:
-    """On a mat the arm has to pass over only the tower that is in use."""
+    """Gives the puzzle with only these disks. On a mat, the height to pass over shrinks to match."""
     tower_mm = len(diameters_mm) * puzzle.disk_thickness_mm
     length_mm = tower_mm if puzzle.mat else puzzle.peg_length_mm
     return puzzle.model_copy(update={"disk_diameters_mm": diameters_mm, "peg_length_mm": length_mm})
@@ -232,7 +241,7 @@ def _unfit_disks(puzzle: Puzzle) -> ToyFinding:
 
 
 def _judge_disks(puzzle: Puzzle, narrow: int, usable: int, kept_mm: list[float]) -> ToyFinding:
-    """Gives the one list of disks to use. `narrow` fit the jaws, and `usable` have room as well."""
+    """Says which disks to use. `narrow` of them fit the jaws, and `usable` also have room."""
     if kept_mm == puzzle.disk_diameters_mm:
         return ToyFinding(Outlook.YES, Message("The jaws can take every disk."))
     if not usable:
@@ -300,7 +309,10 @@ def _describe(placement: Placement) -> ToyFinding:
 
 
 def _place(puzzle: Puzzle, spacing_mm: float | None) -> Placement | None:
-    """The lowest riser, then the best grip, then the reach nearest the one that it is tried at."""
+    """Finds where the toy should stand, or gives None.
+
+    It prefers the lowest riser, then the best grip, then the reach nearest the usual one.
+    """
     for riser_mm in _RISERS_MM:
         lowered = puzzle.model_copy(update={"board_height_mm": puzzle.board_height_mm - riser_mm})
         bare = untaught_layout(lowered, MAKER_LIMITS_DEG)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from calibration.geometry import Vector
 from calibration.messages import Message
 from controller.control.latch import Latch
 from controller.errors import DeviceError, PersonNeededError
@@ -191,6 +192,11 @@ class Interlock:
         """Takes a person's word that what the watch reports is no hand."""
         if self._watch and self.sees_hand:
             self._watch().accept()
+
+    def relocate(self, frame: Image, pegs_mm: Vector, pegs_px: Vector) -> None:
+        """Tells the hand watch where the pegs are after a bump, so that it can still find the arm."""
+        if self._watch:
+            self._watch().relocate(frame, pegs_mm, pegs_px)
 
     def check_stop(self) -> None:
         """Raises `StoppedError` if the stop is pressed."""

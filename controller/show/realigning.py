@@ -58,6 +58,9 @@ class Realigner:
         reader.bump_detector = runner.compute(
             lambda: BumpDetector(frame, clicks, self._mover.feet_mm, new.puzzle.clearance_mm)
         )
+        length_mm = new.puzzle.peg_length_mm
+        ends_mm = np.array([(mm, np.add(mm, (0, 0, length_mm))) for mm in self._mover.feet_mm])
+        reader.loop.interlock.relocate(frame, ends_mm, np.reshape(clicks, (-1, 2, 2)))
         self._unlearned_px = clicks
         reader.second_opinion = lambda later: self._read_slid_back(later, clicks)
         return _furthest_mm(old, new)

@@ -105,6 +105,7 @@ def main():
     print(f"{found.readings} readings acted on; {found.faults.total()} faults:", dict(found.faults))
     print("Said:", {name: count for name, count in found.said.items() if name != "phase"})
     print("Contact before the controller could react:", dict(found.excused_contacts))
+    print(f"Holds for a hand that was not there: {found.false_alarms}")
     print(f"Calls for a person: {calls}", dict(found.help_after))
     for kind in KINDS_OF_FAILURE:
         print(f"{kind}: {found.count(kind)}")

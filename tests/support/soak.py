@@ -1,5 +1,6 @@
 """An exhibit left to itself among faults, with every claim it makes judged against the truth."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -24,6 +25,8 @@ class Findings:
     moves: int = 0
     seconds: float = 0.0
     readings: int = 0
+    false_alarms: int = 0
+    """The times that the arm held for a hand, with no hand or open door in the last two seconds."""
     faults: Counter = field(default_factory=Counter)
     said: Counter = field(default_factory=Counter)
     excused_contacts: Counter = field(default_factory=Counter)
@@ -50,6 +53,7 @@ class Soak:
         self._on_move, self._log = on_move, log
         self._seated, self._faults, self._earlier_faults = [], [], []
         self._moves_wanted = self._last_move_s = 0
+        self._somebody_there_s = -math.inf
         self.world = playing_world(scenario, self._witness)
         # Somebody who tidied up unasked would hide the calls that are to be counted.
         only_when_called = partial(Attendant, comes_unasked=False)
@@ -69,6 +73,8 @@ class Soak:
 
     def _mind_the_time(self):
         while self.world.time_s < self._last_move_s + HANG_S:
+            if self.world.visitor or self.world.door_open:
+                self._somebody_there_s = self.world.time_s
             yield
         raise HangError
 
@@ -96,6 +102,9 @@ class Soak:
             self._judge_reading()
         elif event.name == "move":
             self._judge_move(event.details)
+        elif event.name == "hand" and self.world.time_s > self._somebody_there_s + 2:
+            self._log("That alarm was false.")
+            self.findings.false_alarms += 1
         elif event.name in ("help", "go-ahead"):
             faults = {*self._earlier_faults, *self._faults}
             why = event.details.get("why", event.details["cause"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from calibration.geometry import Vector
 from controller.vision.hand_watch.arm_zone import ArmPose, ArmZone
+from controller.vision.hand_watch.bumps import Shift
 from controller.vision.hand_watch.masks import Mask
 
 _SETTLING_S = 0.25
@@ -20,7 +21,9 @@ class ArmTrack:
     def __init__(self, zone: ArmZone | None, latency_s: float) -> None:
         """Without a `zone`, the arm may be anywhere in the picture."""
         self.has_settled = False
-        self._zone = zone
+        self.zone = zone
+        self.shift: Shift | None = None
+        """How the picture has moved since the zone was worked out, if it has."""
         self._lag_s = latency_s + _SETTLING_S
         self._masks: deque[tuple[float, Mask]] = deque()
         self._pose = ArmPose(None, is_holding=False)
@@ -47,13 +50,17 @@ class ArmTrack:
         ):
             self._moved_s, self._held_mm = now_s, pose.tool_mm
         self._pose, self.has_settled = pose, now_s - self._moved_s >= self._lag_s
-        if self._zone is None:
+        if self.zone is None:
             return np.ones(shape, bool)
 
         masks = self._masks
         if masks and masks[0][1].shape != shape:
             masks.clear()
-        masks.append((now_s, self._zone.mask(pose, shape)))
+        masks.append((now_s, self.zone.mask(pose, shape)))
         while len(masks) > 1 and masks[1][0] <= now_s - self._lag_s:
             masks.popleft()
-        return np.asarray(np.logical_or.reduce([mask for _, mask in masks]))
+        zone = np.asarray(np.logical_or.reduce([mask for _, mask in masks]))
+        if self.shift:
+            # The arm has moved with the picture if the camera was bumped, but not if the board was.
+            return np.asarray(zone | self.shift.applied_to(zone.view(np.uint8)).view(bool))
+        return zone

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from calibration.geometry import Vector
 from controller.vision.camera import THUMBNAIL_WIDTH_PX
 from controller.vision.hand_watch.arm_track import ArmTrack
 from controller.vision.hand_watch.arm_zone import ArmPose, ArmZone
@@ -78,7 +79,7 @@ class HandWatch:
     @property
     def knows_arm(self) -> bool:
         """Whether the arm's place in the picture is known. If not, a moving arm hides any hand."""
-        return self._known.arm_zone is not None
+        return self._arm.zone is not None
 
     def sees_intruder(self, thumbnail: Image, now_s: float, arm: ArmPose | None = None) -> bool:
         """Say whether something reaches into the picture. Give `arm` if there is one.
@@ -111,6 +112,17 @@ class HandWatch:
         """Take a person's word that the next picture holds no hand."""
         self._is_accepting = True
 
+    def relocate(self, picture: Image, pegs_mm: Vector, pegs_px: Vector) -> None:
+        """Take the pegs' new places after a bump, and a picture with no hand that shows them.
+
+        Both arrays hold a foot and a tip for each peg. The arm must be one that swings.
+        """
+        size_px = picture.shape[1], picture.shape[0]
+        self._arm.zone, self._arm.shift = ArmZone(pegs_mm, pegs_px, size_px), None
+        self._taught = _levels(picture)
+        shares = (pegs_px / size_px).reshape(-1, 4).tolist()
+        self._disks, self._disk_px2 = _disk_places(shares, self._disks.shape)
+
     def _begin(self, picture: Levels, zone: Mask) -> None:
         self._disks, self._disk_px2 = _disk_places(self._known.pegs, zone.shape)
         self._adopt(picture, zone)
@@ -121,6 +133,8 @@ class HandWatch:
     def _adopt(self, picture: Levels, zone: Mask) -> None:
         self._scene, self._last = Scene(picture, zone, self._scene.shadow_tint), Findings()
         self._intruded_s, self._shifted_s = -math.inf, math.inf
+        if self._taught is not None and self._taught.shape == picture.shape:
+            self._arm.shift = find_shift(picture, self._taught, ~zone)
 
     def _needs_search(self, comparison: Comparison, zone: Mask, now_s: float) -> bool:
         scene = self._scene

@@ -95,7 +95,7 @@ def _parts(text: str) -> list[tuple[str, str | None, str]]:
 
 
 def _allowed(template: str) -> dict[str, str]:
-    """Gives each placeholder that a translation may hold, with ours that is filled in its place."""
+    """Maps each placeholder that a translation may hold to the template's own, which formats its value."""
     allowed = {f"{{{_COUNT}}}": f"{{{_COUNT}}}"}
     for _, name, placeholder in _parts(template):
         allowed |= {f"{{{name}}}": placeholder} if name else {}

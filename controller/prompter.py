@@ -13,6 +13,8 @@ from firmware_protocol.clock import Clock
 
 @dataclass(frozen=True)
 class Answer:
+    """What a person replied. Only the field that suits the question is set."""
+
     nudge_mm: Vector | None = None
     text: str | None = None
     """What was chosen or written. Any text in answer to a `Guide` means that the arm is there."""
@@ -24,15 +26,17 @@ class Answer:
 
     @property
     def value(self) -> Vector | str | Mapping[str, str] | Undo | None:
+        """Gives the answer in the form that a procedure is sent."""
         if self.undo:
             return Undo()
         return next((v for v in (self.text, self.texts, self.nudge_mm) if v is not None), None)
 
 
 class Prompter(Protocol):
-    """The person, by way of a terminal, a page or the simulator. Neither call may wait."""
+    """Carries questions to a person, at a terminal, on a page or in the simulator. No call may block."""
 
-    def ask(self, request: Question) -> None: ...
+    def ask(self, request: Question) -> None:
+        """Shows a question, and returns without waiting for its answer."""
 
     def answer(self) -> Answer | None:
         """Gives the answer to the last question, once there is one."""
@@ -60,6 +64,7 @@ class Interview:
         return put(question, self.prompter, self.wait)
 
     def wait(self) -> None:
+        """Waits for one control period, or raises `StoppedError` if the stop is pressed."""
         if self.stop.pressed:
             raise StoppedError
         self.clock.sleep(PERIOD_S)

@@ -33,7 +33,7 @@ class AddedFile:
 
     name: str
     language: str = ""
-    """Its code. This is empty if the file cannot be used, and `problem` then says why."""
+    """The language's code. This is empty if the file cannot be used, and `problem` then says why."""
     catalogue: Catalogue = Catalogue({})  # noqa: RUF009 - It is frozen.
     problem: str = ""
 

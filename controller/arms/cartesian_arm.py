@@ -17,13 +17,15 @@ from firmware_protocol.link import Link
 
 @dataclass(frozen=True)
 class CartesianState:
+    """What a Cartesian arm's driver reports in each control period."""
+
     point_mm: Vector | None
     """Where the tool is believed to be, which need only be exact while it is not busy.
 
     None while the position is lost: after a reset or an alarm, and until `start_up` has ended.
     """
     busy: bool = False
-    """From the moment of a command until it has been carried out, braking and settling included."""
+    """True from a command until it has been carried out, including braking and settling."""
     stop_input: bool = False
     """The device's own stop button has halted it. The next command frees it, if the button is up."""
 
@@ -37,10 +39,12 @@ class CartesianArm(Protocol):
     """
 
     @property
-    def warnings(self) -> list[str]: ...
+    def warnings(self) -> list[str]:
+        """Lists what is amiss with the device but does not stop it from playing."""
 
     @property
-    def bad_exchanges(self) -> int: ...
+    def bad_exchanges(self) -> int:
+        """Counts the replies that were lost or damaged."""
 
     @property
     def start_up_effect(self) -> str:

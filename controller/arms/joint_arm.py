@@ -1,4 +1,4 @@
-"""What the show asks of an arm. No call waits for motion."""
+"""What the show asks of an arm that is driven joint by joint. No call waits for motion."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,6 +8,8 @@ from calibration.geometry import Vector
 
 @dataclass(frozen=True)
 class ArmState:
+    """The joints' angles and the servos' temperatures, as last read."""
+
     joints_deg: Vector
     temperatures_c: tuple[float, ...]
     fresh: bool = True
@@ -19,6 +21,8 @@ class ArmState:
 
 
 class JointArm(Protocol):
+    """Drives an arm that reports its joints, and takes a target for each in every tick."""
+
     @property
     def limits_deg(self) -> Vector:
         """Gives the lowest and highest angle that each joint may be sent to."""
@@ -31,10 +35,12 @@ class JointArm(Protocol):
         """
 
     @property
-    def warnings(self) -> list[str]: ...
+    def warnings(self) -> list[str]:
+        """Lists what is amiss with the arm but does not stop it from playing."""
 
     @property
-    def bad_exchanges(self) -> int: ...
+    def bad_exchanges(self) -> int:
+        """Counts the replies that were lost or damaged."""
 
     @property
     def found_powered(self) -> bool:
@@ -43,12 +49,13 @@ class JointArm(Protocol):
     def read(self) -> ArmState: ...
 
     def energize(self) -> Vector:
-        """Holds the present pose, and any disk in the jaws. Returns the goals now in force."""
+        """Switches the servos on to hold the present pose and any disk. Returns the goals now in force."""
 
     def command(self, joints_deg: Vector) -> None:
         """Sends the arm towards these angles, which must be near the last ones."""
 
-    def go_limp(self, *, keep_grip: bool = False) -> None: ...
+    def go_limp(self, *, keep_grip: bool = False) -> None:
+        """Switches the servos' torque off, except for the jaw's if `keep_grip` is set."""
 
     def close(self) -> None:
         """Closes the port. The arm stays as it is."""

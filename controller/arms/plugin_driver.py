@@ -1,4 +1,4 @@
-"""Makes a driver of a plug-in, so that a bug in it is an error that names it, and holds the arm."""
+"""Wraps a plug-in as a driver. A bug in it holds the arm, and raises an error that names the plug-in."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -69,6 +69,8 @@ class _Workspace:
 
 
 class _GuardedArm:
+    """Passes each call to a plug-in's arm, and tells the arm to hold if the call fails."""
+
     def __init__(self, installed: InstalledPlugin, arm: CartesianArm) -> None:
         self._installed, self._arm = installed, arm
 

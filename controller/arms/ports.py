@@ -49,7 +49,7 @@ def arm_port(rig: Rig, ports: Sequence[UsbPort]) -> str:
 
 
 def _any_port(ports: Sequence[UsbPort]) -> str:
-    """Printers, routers and Dobots come with any bridge chip, so its id rules nothing in or out."""
+    """Gives the only USB serial port. These arms come with any USB chip, so its id tells nothing."""
     if not ports:
         raise _no_port(Message("No USB serial port was found."))
     return _only([port.device for port in ports])
@@ -79,7 +79,7 @@ def _no_port(cause: str) -> DeviceError:
 
 
 def _each_adapter_once(ports: Sequence[UsbPort]) -> list[UsbPort]:
-    """With a chip maker's driver installed, macOS lists an adapter under that and under its own."""
+    """Drops the second name that macOS lists for an adapter whose maker's driver is installed."""
     taken = {p.location for p in ports if p.device.startswith(_MAKERS_DRIVERS)} - {None}
     return [p for p in ports if p.location not in taken or p.device.startswith(_MAKERS_DRIVERS)]
 
@@ -97,7 +97,7 @@ def _only(devices: list[str]) -> str:
 
 
 class PortFinder:
-    """Follows one USB device. After an unplug it can have another name, and another device its own."""
+    """Finds the port of one USB device, even if it comes back under another name after an unplug."""
 
     def __init__(
         self,
@@ -113,6 +113,7 @@ class PortFinder:
         self._had_a_twin = False
 
     def find(self) -> str:
+        """Gives the device's present port, or raises `DeviceError` if it is unplugged."""
         ports = self._list_ports()
         if self._known is None:
             name = self._choose(ports)

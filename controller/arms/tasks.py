@@ -26,10 +26,13 @@ _PERIOD_S = 0.02
 
 
 class Timer:
+    """Lets a task wait without blocking."""
+
     def __init__(self, clock: Clock) -> None:
         self.now_s = clock.now_s
 
     def until(self, done: Callable[[], object], longest_s: float) -> Task[bool]:
+        """Waits until `done` gives a true value, and says whether that happened in time."""
         deadline_s = self.now_s() + longest_s
         while not done():
             if self.now_s() >= deadline_s:
@@ -76,7 +79,7 @@ def move_s(length_mm: float, speed_mm_s: float, ramp_mm_s2: float) -> float:
 
 
 def along(by_mm: Vector, axis_limits: list[float]) -> float:
-    """Gives the most speed, or acceleration, that keeps every axis within its own limit."""
+    """Gives the highest speed or acceleration along a move that keeps each axis within its limit."""
     length_mm = math.hypot(*by_mm)
     return min(
         limit * length_mm / abs(mm)

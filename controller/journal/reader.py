@@ -37,7 +37,7 @@ class Entry:
     has_picture: bool = False
     has_traffic: bool = False
     translations: Mapping[str, str] = field(default_factory=dict)
-    """Of the message, by language."""
+    """The message in other languages, by their codes."""
 
     @property
     def time(self) -> datetime:

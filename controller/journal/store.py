@@ -23,7 +23,7 @@ _PAGES_TO_SPARE = 8
 
 @dataclass
 class Session:
-    """Describes one run of the program. Names in `at` are Unix times, and `t_s` counts from its start."""
+    """Describes one run of the program. Each `_at` is a Unix time, and `_t_s` counts from its start."""
 
     id: int
     started_at: float
@@ -147,7 +147,10 @@ class Store:
     def _make_room(
         self, database: sqlite3.Connection, coming_bytes: int, rigs_in_use: list[int] | None
     ) -> None:
-        """Forgets the oldest things. The file never shrinks, but its pages are used again."""
+        """Deletes the oldest pictures and events until the new rows will fit.
+
+        The file never shrinks, but its pages are used again.
+        """
 
         def number(query: str) -> int:
             return int(database.execute(query).fetchone()[0] or 0)

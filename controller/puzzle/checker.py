@@ -18,6 +18,8 @@ from controller.puzzle.wording import counted, readable
 
 @dataclass(frozen=True, slots=True)
 class IllegalMove:
+    """The first move of a list that breaks the rules, and why it does."""
+
     number: int
     """Its place in the list, from 1."""
     line: int | None
@@ -124,7 +126,7 @@ def _play(
 def _with_largest_as_1(
     start: State, goal: State, listed: Iterable[tuple[int | None, Entry]], rules: Rules, keep: int
 ) -> _Played | None:
-    """Plays a list that numbers its disks from the bottom up. Only a whole solution shows that."""
+    """Plays a list again with disk 1 taken as the largest. Gives None unless that solves the puzzle."""
     after_last = count_disks(start) + 1
 
     def renumbered(entry: Entry) -> Entry:
@@ -140,7 +142,7 @@ def _with_largest_as_1(
 
 
 def _move_meant(entry: Entry, state: State, number: int) -> Move | None:
-    """Gives None for a position that only repeats where the game stands."""
+    """Gives the move that an entry stands for, or None for a position that is the present one."""
     if isinstance(entry, ListedMove):
         disk, source, target, label = entry
         if disk is None and (label != number or source is None):

@@ -70,7 +70,7 @@ def _reason_for_largest(move: Move, home: int, rules: Rules, pegs: int) -> str:
 
 
 def _first_move(solution: Solution, *, at_least: int) -> Move | None:
-    """The first move of a disk this large, found without making the moves before it."""
+    """Finds the first move of a disk at least this large, without making the moves before it."""
     parts = unfold(parts_of(solution), lambda transfer: transfer.largest < at_least)
     return next((part for part in parts if isinstance(part, Move) and part.disk >= at_least), None)
 

@@ -80,7 +80,7 @@ def is_peg_letter(text: str) -> bool:
 
 
 def _split_pegs(text: str) -> list[str]:
-    """The text that lists each peg's disks."""
+    """Splits a position into the text that lists each peg's disks."""
     if _SLASHED.fullmatch(text):
         return re.split("[/|]", text)
     if match := _BRACKETED.fullmatch(text):
@@ -100,7 +100,7 @@ def _split_pegs(text: str) -> list[str]:
 
 
 def _read_disks(runs: list[list[str]], disks: int | None) -> State:
-    """Take each digit as a disk, or each run of digits.
+    """Reads each peg's disks, taking either each digit or each run of digits as a disk.
 
     At most one reading is legal: they differ only from ten disks up, and `10` has a zero in it.
     """

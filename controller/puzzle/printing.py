@@ -22,6 +22,8 @@ _TALLY_PEGS = {0, 2}
 
 
 class Format(StrEnum):
+    """The values of `hanoi solve --format`."""
+
     TEXT = "text"
     ARROWS = "arrows"
     TOWERS = "towers"
@@ -29,12 +31,16 @@ class Format(StrEnum):
 
 
 class Method(StrEnum):
+    """The values of `hanoi solve --method`."""
+
     RECURSIVE = "recursive"
     ITERATIVE = "iterative"
 
 
 @dataclass(frozen=True)
 class Style:
+    """The options that decide how a solution is printed."""
+
     format: Format = Format.TEXT
     method: Method = Method.RECURSIVE
     as_json: bool = False
@@ -71,7 +77,7 @@ def counts_in_words(counts: Mapping[int, int]) -> str:
 
 
 def _reuse_sub_towers(solution: Solution, style: Style) -> Iterator[bytes]:
-    """A long solution is the same few sub-towers again and again, so write each only once."""
+    """Yields a solution's text, formatting each repeated sub-tower only once."""
 
     @lru_cache(maxsize=_REUSED_PIECES)
     def text_of(part: Part) -> bytes:

@@ -47,7 +47,7 @@ def _moves_left(disks: int, moved: Mapping[int, int]) -> _Counts:
 
 
 def _too_many_disks(start: bytes, goal: bytes, pegs: int, moved: Mapping[int, int]) -> PuzzleError:
-    """The largest disks play a quota game of their own, which may settle the matter."""
+    """Makes the error for too many disks: impossible if the largest alone fail, or else too large."""
     limit = f"The quota search stops at {MAX_QUOTA_DISKS} disks, and this puzzle has {len(start):,}"
     advice = "Use fewer disks: up to 6 can be done on four pegs."
     largest = slice(-MAX_QUOTA_DISKS, None)
@@ -60,7 +60,9 @@ def _too_many_disks(start: bytes, goal: bytes, pegs: int, moved: Mapping[int, in
 
 
 class _Game:
-    """`places` and `left` give each disk's peg and the moves it has left, smallest disk first.
+    """Searches one quota game, and remembers which positions can be won.
+
+    `places` and `left` give each disk's peg and the moves it has left, smallest disk first.
 
     When they are shorter than the goal, they speak of the largest disks only.
     """
@@ -86,7 +88,7 @@ class _Game:
         return known
 
     def options(self, places: _Counts, left: _Counts) -> Iterator[tuple[Move, _Counts, _Counts]]:
-        """Each legal move with what it leads to, largest disk first."""
+        """Yields each legal move with what it leads to, largest disk first."""
         goal = self._goal[-len(places) :]
         # Pegs that are empty both now and at the end are all alike, so one stands for them all.
         used = {*places, *goal}
@@ -102,7 +104,7 @@ class _Game:
                     yield Move(disk + 1, source, target), after, fewer
 
     def _smallest_may_finish(self, places: _Counts, left: _Counts) -> bool:
-        """False when the smallest disk has too few moves left to keep out of the others' way."""
+        """Gives False if the smallest disk has too few moves left to keep out of the others' way."""
         if left[0] > 1:
             return True
         goal = self._goal[-len(places) :]

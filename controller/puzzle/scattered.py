@@ -35,7 +35,7 @@ def _tower(disks: int, source: int, target: int) -> list[Part]:
 
 
 def _gather(places: bytes, peg: int) -> list[Part]:
-    """Build one tower on `peg`, reasoning from the last move back to the first."""
+    """Gives the parts that build one tower on `peg`, reasoning from the last move back to the first."""
     stacked = len(places) - len(places.lstrip(places[:1]))
     backwards: list[Part] = []
     for disk in range(len(places), 0, -1):
@@ -52,7 +52,7 @@ def _gather(places: bytes, peg: int) -> list[Part]:
 
 
 def _scatter(peg: int, places: bytes) -> list[Part]:
-    """Gathering, played backwards."""
+    """Gives the parts that spread a tower out to these places, which is `_gather` played backwards."""
     return [
         part._replace(source=part.target, target=part.source)
         for part in reversed(_gather(places, peg))

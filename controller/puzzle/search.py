@@ -85,7 +85,7 @@ class _Frontier:
         self.edge = [origin]
 
     def spread_towards(self, other: "_Frontier") -> int | None:
-        """Go one move farther, and give the first position found that the other has reached."""
+        """Goes one move further, and gives the first position that the other has reached, if any."""
         nearer, theirs = self._nearer, other._nearer
         edge = []
         for here in self.edge:
@@ -113,7 +113,7 @@ def _places(number: int, disks: int, pegs: int) -> list[int]:
 
 
 def _steps(places: Sequence[int], allowed: list[_Route], pegs: int, unit: int) -> list[int]:
-    """What each legal move among these disks adds to the position's number."""
+    """Gives what each legal move among these disks adds to the position's number."""
     empty = len(places)
     top = [places.index(peg) if peg in places else empty for peg in range(pegs)]
     return [

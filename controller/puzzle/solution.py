@@ -97,7 +97,7 @@ class Solution:
 
 
 def _descend(outermost: Iterable[Part], start: State, number: int) -> tuple[Move, bytes]:
-    """Skip whole transfers, and open only the one that holds the move."""
+    """Finds a move by its number, and each disk's peg after it, skipping whole transfers on the way."""
     places = bytearray(locate(start))
     parts = iter(outermost)
     while True:
@@ -163,7 +163,7 @@ def iterate(solution: Solution) -> Iterator[Move]:
 
 
 def _loop_over_pairs(transfer: Transfer) -> Iterator[Move]:
-    """Take the pairs of pegs in turn, and make the one legal move within each."""
+    """Takes the pairs of pegs in turn, and yields the one legal move within each."""
     floor = transfer.largest + 1
     pegs = {peg: [floor] for peg in transfer.pegs}
     pegs[transfer.source] += range(transfer.largest, transfer.smallest - 1, -1)

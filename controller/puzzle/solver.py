@@ -45,6 +45,7 @@ def solve(
 
 
 def check_puzzle(start: State, goal: State) -> None:
+    """Raises unless both positions are legal, and have the same disks and pegs."""
     check_state(start)
     check_state(goal)
     sizes = [
@@ -65,7 +66,7 @@ def disks_in_play(start: bytes, goal: bytes) -> int:
 
 
 def _stage(start: bytes, goal: bytes, rules: Rules, pegs: int) -> tuple[Sequence[Part], bool]:
-    """The parts of a solution, and whether it is proved shortest."""
+    """Gives the parts of a solution, and whether it is proved shortest."""
     disks = disks_in_play(start, goal)
     if not disks:
         return [], True

@@ -49,7 +49,7 @@ class Transfer(NamedTuple):
         )
 
     def _around_the_largest(self) -> "list[Part]":
-        """Before each move of the largest disk, the rest go to the peg that move leaves out."""
+        """Gives the largest disk's moves, with the rest carried to the third peg before each."""
         rules, pegs, smallest, largest, source, target = self
         spare = HUB if rules is Rules.TWISTED and not self.direct else self.spares[0]
         hops = [(source, target, spare)]
@@ -66,7 +66,7 @@ class Transfer(NamedTuple):
         return [*parts, Transfer(rules, pegs, smallest, largest - 1, rest_on, target)]
 
     def _frame_stewart(self) -> "list[Part]":
-        """Park the top disks on a spare peg, move the rest without it, and fetch the top ones."""
+        """Parks the top disks on a spare peg, moves the rest without it, and fetches the top ones."""
         parked = self.row().parked
         spare = next(peg for peg in self.spares if self.rules is Rules.CLASSIC or peg != HUB)
         top = self._replace(largest=self.smallest + parked - 1)
@@ -75,6 +75,7 @@ class Transfer(NamedTuple):
         return [top._replace(target=spare), bottom, top._replace(source=spare)]
 
     def row(self) -> "_Row":
+        """Looks up this transfer's length, and how many disks it parks."""
         return _table(self.rules, len(self.pegs)).row(self.disks, self.direct)
 
 
@@ -111,7 +112,7 @@ class _Row(NamedTuple):
 
 
 class _Table:
-    """The rows for one set of rules and number of pegs, grown as far as anyone has asked."""
+    """The length of each size of transfer, for one set of rules and pegs. It grows as it is asked."""
 
     def __init__(self, rules: Rules, pegs: int) -> None:
         self._rules, self._pegs = rules, pegs
@@ -140,7 +141,10 @@ class _Table:
         return _Row(total, disks - 1)
 
     def _best_split(self, disks: int, direct: bool) -> _Row:
-        """The costs are convex, so one more disk parks either as many as before or one more."""
+        """Finds how many disks are best parked on a spare peg.
+
+        The costs are convex, so with one more disk it is either as many as before or one more.
+        """
         without_spare = _table(self._rules, self._pegs - 1)
 
         def split(parked: int) -> _Row:

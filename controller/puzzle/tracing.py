@@ -40,6 +40,7 @@ class TraceEvent:
 
 
 def trace(parts: Iterable[Part]) -> Iterator[TraceEvent]:
+    """Yields the calls, steps, moves and returns that these parts unfold into."""
     for part in parts:
         if isinstance(part, Move):
             yield TraceEvent("move", 0, None, None, part, _task(part))

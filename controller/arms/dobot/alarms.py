@@ -17,6 +17,8 @@ _CAUSES = {
 
 
 class AlarmError(Exception):
+    """Reports that the Dobot has raised these alarms."""
+
     def __init__(self, numbers: set[int]) -> None:
         super().__init__(listed(map(alarm_in_words, sorted(numbers))))
         self.numbers = numbers

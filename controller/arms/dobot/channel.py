@@ -19,10 +19,12 @@ _STILL_MM = 0.01
 
 @dataclass(frozen=True)
 class _Patience:
+    """How long the arm may stand still before a command is doubted, and which alarms to ignore."""
+
     unsure_s: float
-    """For which the arm may stand still before a command that got no reply is sent again."""
+    """The wait before a command that got no reply is sent again."""
     stored_s: float
-    """And before one that it has stored is given up."""
+    """The wait before a command that the arm has stored is given up."""
     harmless: frozenset[int] = frozenset()
 
 
@@ -32,10 +34,12 @@ _HOMING = _Patience(5, 60, dobot.LIMITS)
 
 
 class DobotChannel(Channel):
+    """Talks to a Dobot, and makes sure that no queued command runs twice."""
+
     def __init__(self, link: Link, timer: Timer) -> None:
         super().__init__(link, timer)
         self.pose: Pose | None = None
-        """The latest that was read."""
+        """The last pose that was read."""
         self._progress = 0
         self._ignored: set[int] = set()
 
@@ -49,6 +53,7 @@ class DobotChannel(Channel):
         return reply
 
     def tell(self, request: Request) -> None:
+        """Sends a request once, without waiting for its reply."""
         self._link.write(bytes(request))
 
     def read_pose(self) -> Task[Pose]:
@@ -103,6 +108,7 @@ class DobotChannel(Channel):
         )
 
     def read_progress(self) -> Task[int]:
+        """Gives the index of the last finished command. Raises if it fell, as after a restart."""
         index = dobot.index_from((yield from self.ask(dobot.PROGRESS)))
         if index is not None and index < self._progress:
             self._progress = 0
@@ -111,7 +117,7 @@ class DobotChannel(Channel):
         return self._progress
 
     def _empty_queue(self) -> Task[None]:
-        """On some arms that takes the index back to zero, so a restart is looked for first."""
+        """Empties the queue. Some arms then reset the index, so it checks for a restart first."""
         progress = yield from self.read_progress()
         self._progress = 0
         yield from self.ask(dobot.EMPTY_QUEUE)
@@ -119,7 +125,7 @@ class DobotChannel(Channel):
         self._progress = progress if index is None else index
 
     def _clear_alarms(self) -> Task[None]:
-        """Raises if one comes back, as it does while its cause remains."""
+        """Clears the alarms, and raises if one comes back because its cause remains."""
         yield from self.ask(dobot.CLEAR_ALARMS)
         yield from self._timer.pause(0.2)
         # Some arms show this one for ever. Their restarts are told by the queue's index alone.
@@ -132,6 +138,7 @@ class DobotChannel(Channel):
     def _has_run(
         self, index: int | None, before: int, longest_still_s: float, harmless: frozenset[int]
     ) -> Task[bool]:
+        """Waits for a command to finish. Gives False if the arm stands still too long without that."""
         moved_s, was_mm = self._timer.now_s(), None
         while True:
             asked_s = self._timer.now_s()

@@ -31,12 +31,15 @@ _REFUSALS = range(0x10, 0x30)
 
 
 def dobot_reach(rig: Rig) -> Reach:
+    """Gives the workspace of a rig's Dobot, or raises if the rig's tool does not suit it."""
     if required(rig.tool, "tool").kind == "magnet":
         raise RigError(Message('A Dobot has no magnet. Set kind = "cup" or "jaws" in [tool].'))
     return Reach(required(rig.dobot, "dobot"))
 
 
 class DobotArm(TaskArm):
+    """Drives a Dobot as a `CartesianArm`."""
+
     _channel: DobotChannel
     _homing_effect = Message("The arm will rise, swing right round to one side, and come back.")
 
@@ -61,7 +64,10 @@ class DobotArm(TaskArm):
         yield from self._channel.restart_queue()
 
     def _check_geometry(self, pose: Pose) -> None:
-        """Its pose has both angles and coordinates, which show what arm and what tool it is."""
+        """Raises unless the arm and its tool are the ones in the rig.
+
+        A pose holds both angles and coordinates, and together they show the links' lengths.
+        """
         offset_mm = _offset_mm(self._settings.linkage, pose)
         if offset_mm is None:
             fitting = [
@@ -167,7 +173,7 @@ class DobotArm(TaskArm):
         return np.array((yield from self._channel.read_pose()).point_mm)
 
     def _work_tool(self, gap_mm: float, *, gripping: bool) -> Task[None]:
-        """The jaws have no position but open and shut."""
+        """Works the cup or the jaws. It ignores `gap_mm`, since these jaws are only open or shut."""
         self._blowing = not gripping
         yield from self._switch(pump=True, hold=gripping)
         yield from self._timer.pause(self._settings.tool_wait_s)
@@ -186,13 +192,13 @@ class DobotArm(TaskArm):
 
 
 def _with_turn(point_mm: Vector) -> tuple[float, float, float, float]:
-    """With the turn that keeps J4 at zero, so that the tool swings with the arm."""
+    """Adds to a point the turn that keeps J4 at zero, so that the tool swings with the arm."""
     x, y, z = point_mm.tolist()
     return x, y, z, math.degrees(math.atan2(y, x))
 
 
 def _offset_mm(linkage: Linkage, pose: Pose) -> float | None:
-    """None if these are not the links that gave the pose."""
+    """Gives how far out from the wrist the tool is, or None if these links cannot have given the pose."""
     x, y, z = pose.point_mm
     if not all(map(math.isfinite, (*pose.point_mm, *pose.joints_deg))):
         return None

@@ -1,4 +1,4 @@
-"""A planned game as a G-code file, for a sender or an SD card. Pure."""
+"""Writes a planned game as G-code, for a sender or an SD card. It does no I/O."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -53,7 +53,10 @@ def gcode_lines(
 
 
 def _wait(model: str, duration_s: float) -> str:
-    """For the end of all motion, and then this long. P is seconds to GRBL, but not to Marlin."""
+    """Gives the line that waits for all motion to end, and then this long.
+
+    P is in seconds for GRBL, but in milliseconds for Marlin.
+    """
     if model == "grbl":
         return f"G4 {words(P=max(duration_s, 0.01))}"
     return f"G4 P{duration_s * 1000:.0f}" if duration_s else "M400"

@@ -40,6 +40,8 @@ _STOP_PINS = {"H", "R"}
 
 
 class GrblArm(TaskArm):
+    """Drives a GRBL or FluidNC machine as a `CartesianArm`."""
+
     _channel: GrblChannel
     _homing_effect = Message("The head will rise, then cross the table to its homing switches.")
 
@@ -218,7 +220,10 @@ class GrblArm(TaskArm):
         raise refusal(f"$J={words(**dict(zip('XYZ', end_mm, strict=True)))}", answer)
 
     def _watch(self, end_mm: Vector, due_s: float) -> Task[Vector | None]:
-        """Where the jog ended. None if it is so late that its feed rate must have been spoilt."""
+        """Waits for a jog to end, and gives where it did.
+
+        Gives None if it is so late that its feed rate must have been corrupted.
+        """
         late_s, before = due_s + 2 + (due_s - self._clock.now_s()), None
         while self._clock.now_s() < late_s:
             # Reports are rationed, so one is saved for the moment of arrival.
@@ -232,7 +237,10 @@ class GrblArm(TaskArm):
         return None
 
     def _stop(self) -> Task[Vector]:
-        """Waits until two idle reports agree. One alone may be early, or have a wrong digit."""
+        """Cancels any jog, and gives the position once two idle reports agree.
+
+        One report alone may be early, or have a wrong digit.
+        """
         channel, before = self._channel, None
         for _ in range(5 * ATTEMPTS):
             channel.write(grbl.CANCEL_JOG)  # Each time: it can be lost, or overtake its jog.
@@ -244,7 +252,7 @@ class GrblArm(TaskArm):
         raise DeviceError(Message("The machine does not come to rest. Switch it off and on again."))
 
     def _free(self) -> Task[bool]:
-        """Lifts a hold that the machine's own button began, unless it is still pressed."""
+        """Lifts a hold that the machine's own button began. Gives False if the button is still pressed."""
         if not self._stop_input:
             return True
         self._stop_input = False

@@ -25,6 +25,8 @@ _NEEDED_SETTINGS = {20, 22, 32} | {
 
 
 class GrblChannel(Channel):
+    """Talks to a GRBL board, and keeps its latest status and settings."""
+
     def __init__(self, link: Link, timer: Timer) -> None:
         super().__init__(link, timer)
         self.settings: dict[int, float] = {}
@@ -61,6 +63,7 @@ class GrblChannel(Channel):
         return messages
 
     def per_axis(self, first_setting: int) -> list[float]:
+        """Gives the X, Y and Z values of a setting, such as $110 to $112 for 110."""
         return [self.settings[first_setting + axis] for axis in range(3)]
 
     def in_mm(self, point: grbl.Point) -> Vector:
@@ -84,11 +87,13 @@ class GrblChannel(Channel):
         return self.status
 
     def sure_report(self) -> Task[Status]:
+        """Asks for a status report again and again, until one comes."""
         while not (status := (yield from self.report())):
             self.bad_exchanges += 1
         return status
 
     def send(self, command: str, longest_s: float = _REPLY_WAIT_S) -> Task[Answer | None]:
+        """Sends a line, and gives its `ok` or `error`, or None if neither comes in time."""
         # No bare LF is ever sent. If a line's end is lost, the next line spoils it and both are
         # refused, where an LF would run it late.
         self._answer = None
@@ -131,7 +136,10 @@ class GrblChannel(Channel):
         )
 
     def reset(self) -> Task[None]:
-        """Switches every output off. It may be ignored in the half second after an alarm."""
+        """Resets GRBL, which switches every output off.
+
+        It tries several times, since GRBL may ignore a reset in the half second after an alarm.
+        """
         self.banner, self.unanswered, self._resetting = None, 0, True
         for _ in range(8):
             self.write(grbl.RESET)

@@ -31,11 +31,13 @@ _ASSUMED_LIMITS = {
     203: {"X": 100.0, "Y": 100.0, "Z": 5.0},
     204: {"T": 500.0},
 }
-"""Those of a slow printer, for a build that does not tell its own."""
+"""The limits of a slow printer, assumed for a build that does not report its own."""
 _SILENT = Message("Marlin has stopped answering. Check its power and its USB cable.")
 
 
 class MarlinArm(TaskArm):
+    """Drives a Marlin machine as a `CartesianArm`."""
+
     _channel: MarlinChannel
 
     def __init__(self, link: Link, clock: Clock, rig: Rig) -> None:
@@ -118,7 +120,7 @@ class MarlinArm(TaskArm):
         self._found((yield from self._feed(home_mm, clear_mm, math.inf)))
 
     def _abort_homing(self) -> Task[None]:
-        """Nothing gentler interrupts G28."""
+        """Halts the board and raises, since nothing gentler interrupts G28."""
         for _ in range(5):
             self._channel.halt()
             yield from self._timer.pause(0.1)
@@ -128,7 +130,10 @@ class MarlinArm(TaskArm):
         self._point_mm = yield from self._feed(start_mm, end_mm, speed_mm_s)
 
     def _feed(self, start_mm: Vector, end_mm: Vector, speed_mm_s: float) -> Task[Vector]:
-        """Gives where it ended, which is short of the end if a soft endstop clipped the move."""
+        """Sends a move in short pieces, just ahead of the head, and gives where it ended.
+
+        That is short of `end_mm` if a soft endstop clipped the move.
+        """
         by_mm = end_mm - start_mm
         length_mm = math.hypot(*by_mm)
         if length_mm < _NEAR_MM:
@@ -159,7 +164,10 @@ class MarlinArm(TaskArm):
         return self._settled_mm(self._point_mm)
 
     def _settled_mm(self, expected_mm: Vector | None = None) -> Task[Vector]:
-        """Once it is at rest. An unexpected position is believed only when given thrice running."""
+        """Waits until the head is at rest, and gives its position.
+
+        An unexpected position is believed only when it is reported three times running.
+        """
         channel, owed = self._channel, 1
         channel.send("M400")
         for _ in range(20):

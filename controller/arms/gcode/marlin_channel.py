@@ -21,6 +21,8 @@ _BUSY_WAIT_S = 2.5
 
 
 class MarlinChannel(Channel):
+    """Sends numbered lines to a Marlin board one at a time, and resends those that it asks for."""
+
     def __init__(self, link: Link, timer: Timer) -> None:
         super().__init__(link, timer)
         self.numbered = False
@@ -39,9 +41,11 @@ class MarlinChannel(Channel):
 
     @property
     def caught_up(self) -> bool:
+        """Says whether every line has been written, and no `ok` is still awaited."""
         return self._written == self._newest and self._ok_due_s is None
 
     def listen(self) -> list[Notice]:
+        """Reads what the board has said, writes the next line if it may, and gives any notices."""
         notices = []
         for message in self._parser.feed(self._link.read(4096)):
             self.unanswered = 0
@@ -64,6 +68,7 @@ class MarlinChannel(Channel):
         self._write_next()
 
     def send_mark(self) -> int:
+        """Sends a command that the board echoes when it gets to it, and gives the mark's number."""
         number = next(self._marks)
         self.send(marlin.mark(number))
         return number
@@ -79,6 +84,7 @@ class MarlinChannel(Channel):
                 return
 
     def renumber(self, longest_s: float) -> Task[bool]:
+        """Agrees the next line number with the board, and says whether that worked in time."""
         deadline_s = self._timer.now_s() + longest_s
         while not self.numbered and self._timer.now_s() < deadline_s:
             self._forget()

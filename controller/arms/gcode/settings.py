@@ -7,6 +7,7 @@ _OVER_TIPS_MM = 12
 
 
 def settings(rig: Rig) -> GcodeSettings:
+    """Gives the rig's [gcode] section, after checking that its tool commands suit the firmware."""
     section = required(rig.gcode, "gcode")
     section.check_dialect(required(rig.arm, "arm").model)
     return section

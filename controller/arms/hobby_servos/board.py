@@ -20,7 +20,7 @@ from firmware_protocol.modbus import ModbusClient, NoReplyError, RefusedError
 from firmware_protocol.register_map import Action, Refusal, Register, State, Stop
 
 FASTEST_US_S = 2500
-"""A backstop in the board itself, well above any pace."""
+"""A speed limit that the board itself enforces, well above any pace."""
 
 _BOOTLOADER_S = 2.0
 _HANDSHAKE_S = 10.0
@@ -40,6 +40,8 @@ _UPLOAD = Message(
 
 @dataclass(frozen=True)
 class Segment:
+    """One step of a move: the pulses to reach, and the time to take over it."""
+
     duration_ms: int
     pulses_us: Mapping[str, int]
     tool_on: bool = False
@@ -47,6 +49,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class BoardStatus:
+    """The firmware's status registers, decoded."""
+
     boots: int
     state: State
     stop: Stop
@@ -57,8 +61,10 @@ class BoardStatus:
 
 
 class ServoBoard:
+    """Talks to our Arduino firmware, and repeats each command until the board has taken it."""
+
     def __init__(self, link: Link, clock: Clock, servos: Servos) -> None:
-        """Moves nothing. A board that is already holding an arm goes on holding it."""
+        """Connects to the board and moves nothing. A board that is holding an arm goes on holding it."""
         self._client = ModbusClient(link, clock, spec.DEVICE_ID)
         self._clock = clock
         self._names = list(servos.fitted)
@@ -113,12 +119,14 @@ class ServoBoard:
             self._post(Action.MOVE, segment)
 
     def hold(self) -> None:
+        """Drops the waiting commands, and tells the board at once to stop where it is."""
         self._outbox.clear()
         self._post(Action.HOLD)
         # If none of these gets through, polls go on trying, and silence itself holds the board.
         any(self._send(self._outbox[0]) for _ in range(_HOLD_ATTEMPTS))
 
     def poll(self) -> None:
+        """Reads the board's status, and sends the next waiting commands if its queue has room."""
         try:
             words = self._client.read(spec.STATUS)
         except (NoReplyError, RefusedError):

@@ -27,10 +27,12 @@ _JAW_SETTLING_MS = 200
 _PUMP_OR_MAGNET_MS = 400
 _IDLE_POLL_S = 0.1
 _JAW_SLACK_SHARE = 0.04
-"""Of the stroke. Play and the fingers' swing leave the jaws this much wider than they are told."""
+"""Play and the fingers' swing leave the jaws wider than they are told, by this share of the stroke."""
 
 
 class ServoArm:
+    """Drives an arm of hobby servos as a `CartesianArm`."""
+
     start_up_effect = Message(
         "The servos will jump to the rest pose at full speed, from wherever they lie, and the "
         "tool will let go. Lay the arm near that pose first."

@@ -1,4 +1,4 @@
-"""Cuts a move into the short timed segments that the board joins up. Pure."""
+"""Cuts a move into the short timed segments that the board joins up. It does no I/O."""
 
 import math
 from collections.abc import Mapping
@@ -54,7 +54,10 @@ def sweep(start_us: Pulses, end_us: Pulses, speed_us_s: float = _FASTEST_US_S) -
 def _eased(
     kinematics: ServoKinematics, pulses_us: Pulses, start: Vector, end: Vector, speed_mm_s: float
 ) -> Timed:
-    """Half a cosine, whose peaks of speed and acceleration set how long it takes."""
+    """Cuts a move into segments that speed up and slow down along half a cosine.
+
+    The limits on speed and acceleration set how long it takes.
+    """
     out_mm, left_rad, up_mm = end - start
     length_mm = math.hypot(out_mm, left_rad * max(start[0], end[0]), up_mm)
     duration_s = math.pi * max(

@@ -24,14 +24,18 @@ _FURTHEST_MM, _HEIGHTS_MM = 300.0, (-100.0, 430.0)
 
 @dataclass(frozen=True)
 class Pose:
+    """One reading of the arm's pose, with the tool's point and tilt worked out from it."""
+
     flange: list[float]
     """As it was read: x, y and z, then rx, ry and rz."""
     tool_mm: Vector
     tilt_deg: float
-    """Of the tool, from straight down."""
+    """The tool's angle from straight down."""
 
 
 class MyCobotChannel(Channel):
+    """Talks to a myCobot, and asks again when an answer is missing or implausible."""
+
     def __init__(self, link: Link, timer: Timer, flange_to_tool_mm: float) -> None:
         super().__init__(link, timer)
         self._flange_to_tool_mm = flange_to_tool_mm

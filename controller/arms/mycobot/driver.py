@@ -38,6 +38,8 @@ _POWER_ON_S = 1.0
 
 
 class MyCobotArm(TaskArm):
+    """Drives a myCobot 280 as a `CartesianArm`."""
+
     _channel: MyCobotChannel
     _homing_effect = Message("The arm will switch its motors on, rise, and swing to its rest pose.")
 
@@ -179,7 +181,9 @@ class MyCobotArm(TaskArm):
         return (yield from self._halt()).tool_mm - self._error_mm
 
     def _halt(self) -> Task[Pose]:
-        """Stops the arm, and again until it is still, since a stop can be lost."""
+        """Stops the arm and gives its pose. It repeats the stop until the arm is still, as one can
+        be lost.
+        """
         yield from self._channel.tell(mycobot.STOP, mycobot.STOP)
         while (yield from self._channel.read_number(mycobot.IS_MOVING)):
             yield from self._channel.tell(mycobot.STOP)
@@ -209,7 +213,7 @@ class MyCobotArm(TaskArm):
         return math.dist(at_mm, share * by_mm) > _STRAYED_MM or off_deg > _STRAYED_DEG
 
     def _work_tool(self, gap_mm: float, *, gripping: bool) -> Task[None]:
-        """The tool cannot be read back, so each command is sent three times."""
+        """Works the gripper or the pump. Neither can be read back, so each command goes three times."""
         channel, settings = self._channel, self._settings
         if self._tool.kind == "jaws":
             percent = round(100 * min(gap_mm / self._tool.size_mm, 1))

@@ -25,6 +25,8 @@ _Pin = Annotated[int, Field(ge=0, le=255)]
 
 
 class MyCobotSettings(Table):
+    """The [driver] section of a myCobot's rig file."""
+
     baud: Annotated[int, Field(ge=9600, le=2_000_000)] = BAUD
     rest_mm: Coordinates
     flange_to_tool_mm: Size
@@ -37,6 +39,8 @@ class MyCobotSettings(Table):
 
 
 class MyCobotReach(JointedWorkspace):
+    """The workspace of a myCobot 280 whose tool points straight down."""
+
     def __init__(self, settings: MyCobotSettings) -> None:
         super().__init__(settings.rest_mm)
         self.settings, self.baud = settings, settings.baud
@@ -79,7 +83,7 @@ class MyCobotReach(JointedWorkspace):
 
 
 def mycobot_reach(rig: Rig) -> MyCobotReach:
-    """Raises unless the rig's settings are sound, and the arm can reach its place of rest."""
+    """Gives a rig's workspace. Raises if its settings are wrong, or its rest point is out of reach."""
     required(rig.tool, "tool")
     reach = MyCobotReach(driver_settings(rig, MyCobotSettings))
     reach.check_rest()

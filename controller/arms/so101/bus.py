@@ -15,6 +15,8 @@ _MOST_LATE_BYTES = 4096
 
 
 class FeetechBus:
+    """Reads and writes the registers of the servos on one serial line."""
+
     def __init__(self, link: Link, clock: Clock) -> None:
         self._link = link
         self._clock = clock
@@ -25,10 +27,14 @@ class FeetechBus:
     def read(
         self, servo_id: int, address: int, count: int, attempts: int = _ATTEMPTS
     ) -> Reply | None:
+        """Reads `count` bytes of one servo's registers, or gives None if no attempt is answered."""
         return self._ask(servo_id, feetech.read(servo_id, address, count), count, attempts)
 
     def write(self, servo_id: int, register: Register, value: int) -> bool:
-        """Writes, and reads back: a servo may be set not to acknowledge writes."""
+        """Writes a register, and says whether it then reads back right.
+
+        It does not wait for an acknowledgement, since a servo may be set to give none.
+        """
         data = register.encode(value)
         for _ in range(_ATTEMPTS):
             self.write_all(register, {servo_id: value})

@@ -24,7 +24,7 @@ from firmware_protocol.errors import LinkError
 from firmware_protocol.feetech import TICKS_PER_TURN, Register, Reply
 from firmware_protocol.link import Link
 
-# Backstops in the servos themselves, a little above the fastest pace.
+# Limits that the servos themselves enforce, a little above the fastest pace.
 _SPEED_CAP_TICKS_S = 2600
 _ACCELERATION_CAP = 254
 _LARGEST_STEP_DEG = 8.0
@@ -49,6 +49,8 @@ _LARGEST_SAG_DEG = 3.0
 
 
 class So101:
+    """Drives an SO-101 or an SO-100 as a `JointArm`. Making one checks the servos, and moves nothing."""
+
     def __init__(self, link: Link, clock: Clock, settings: ArmSettings) -> None:
         self._bus = FeetechBus(link, clock)
         self._clock = clock
@@ -144,6 +146,7 @@ class So101:
         self._bus.close()
 
     def _prepare(self, table: ServoTable) -> None:
+        """Sets one servo's speed, acceleration, and gain or grip torque, before it is switched on."""
         servo_id = table.servo_id
         speed_unit = (
             1 if table[Register.PHASE] & _FINE_SPEED_PHASE_BIT else _COARSE_SPEED_UNIT_TICKS_S
@@ -168,7 +171,7 @@ class So101:
             maintenance.save(self._bus, servo_id, gain)
 
     def _lift_acceleration_limit(self, servo_id: int) -> None:
-        """Lifts the limit of a new servo, which is half of what the fast pace needs.
+        """Raises a new servo's limit on acceleration, which is half of what the fast pace needs.
 
         The register is not in the maker's table, so a servo that lacks it is no fault.
         """
@@ -192,7 +195,7 @@ class So101:
         self._heard_s = dict.fromkeys(SERVO_IDS, self._clock.now_s())
 
     def _take(self, reply: Reply) -> bool:
-        """Keeps a reply's readings, unless they cannot be true."""
+        """Keeps a reply's readings, or gives False if they cannot be true. Raises for a servo's fault."""
         servo_id, now_s = reply.servo_id, self._clock.now_s()
         position_ticks = Register.POSITION.decode(reply.data, _TELEMETRY_ADDRESS)
         jump_ticks = abs(position_ticks - self._positions_ticks[servo_id - 1])
@@ -224,7 +227,7 @@ class So101:
         return True
 
     def _read_alone(self, servo_id: int) -> None:
-        """The fallback for a servo that has stopped answering polls, as old firmware can."""
+        """Reads one servo by itself, since old firmware can stop answering the shared poll."""
         reply = self._bus.read(servo_id, _TELEMETRY_ADDRESS, _TELEMETRY_BYTES)
         if reply is None or not self._take(reply):
             self._remember(inspection.read_tables(self._bus))
@@ -260,7 +263,10 @@ def _holding_goal_ticks(table: ServoTable) -> int:
 
 
 def _lasting_torque_permille(table: ServoTable) -> int:
-    """Gives a torque under the overload threshold, be that a share of full torque or of the most set."""
+    """Gives a torque that never trips the servo's overload protection.
+
+    It is safe whether the threshold is a share of full torque, or of the maximum that is set.
+    """
     threshold_permille = (
         table[Register.OVERLOAD_PERCENT] * table[Register.MAX_TORQUE_PERMILLE] / 100
     )

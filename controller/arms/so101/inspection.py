@@ -61,6 +61,7 @@ def failed_reads(bus: FeetechBus, servo_id: int, reads: int) -> int:
 
 
 def read_tables(bus: FeetechBus) -> list[ServoTable]:
+    """Reads all six servos' tables, or raises an error that names those that are silent."""
     tables = answering_tables(bus)
     if silent_ids := set(SERVO_IDS) - {table.servo_id for table in tables}:
         raise silence_error(silent_ids)
@@ -92,6 +93,7 @@ def check_inside_ranges(tables: list[ServoTable]) -> None:
 
 
 def warnings(bus: FeetechBus, tables: list[ServoTable]) -> list[str]:
+    """Warns of old or mixed firmware, and of any servo that often fails to answer."""
     found: list[str] = []
     versions = {(t[Register.FIRMWARE_MAJOR], t[Register.FIRMWARE_MINOR]) for t in tables}
     if len(versions) > 1 or min(versions) < _GOOD_FIRMWARE:
@@ -117,6 +119,7 @@ def warnings(bus: FeetechBus, tables: list[ServoTable]) -> list[str]:
 
 
 def silence_error(silent_ids: Collection[int]) -> DeviceError:
+    """Makes the error for servos that do not answer, with the likeliest cause."""
     first, names = min(silent_ids), listed(map(servo_name, sorted(silent_ids)))
     if len(silent_ids) == len(SERVO_IDS):
         advice = Message("A new arm must be set up (`hanoi calibrate arm`).")

@@ -26,7 +26,7 @@ _JAW_PROTECTION = {
     Register.CURRENT_LIMIT: 250,
     Register.OVERLOAD_PERCENT: 25,
 }
-"""As LeRobot sets it."""
+"""The jaw servo's protection against overload, as LeRobot sets it."""
 _FACTORY_ID = 1
 _MULTI_TURN_PHASE_BIT = 0x10
 _OPENING_DEG, _OPENING_S = 15, 0.5
@@ -85,6 +85,7 @@ class Encoders:
 
 
 def store(bus: FeetechBus, calibration: Calibration) -> None:
+    """Writes a calibration into the servos, with the other settings that LeRobot would give them."""
     for table, row in zip(inspection.read_tables(bus), calibration, strict=True):
         save(bus, table.servo_id, _settings(table, row))
 
@@ -118,6 +119,7 @@ def _settings(table: ServoTable, row: list[int]) -> Mapping[Register, int]:
 
 
 def set_register(bus: FeetechBus, servo_id: int, register: Register, value: int) -> None:
+    """Writes a register, or raises `DeviceError` if the servo does not take the value."""
     if not bus.write(servo_id, register, value):
         raise DeviceError(
             Message(
@@ -156,7 +158,7 @@ def switch_off(bus: FeetechBus, servo_ids: Iterable[int]) -> None:
 
 
 def _lift_limits(bus: FeetechBus, servo_id: int) -> None:
-    """LeRobot never writes these two, so it would inherit our weak grip and our speed cap."""
+    """Removes our speed cap and our weak grip, which LeRobot would otherwise inherit."""
     if table := inspection.read_table(bus, servo_id):
         bus.write(servo_id, Register.SPEED_CAP, 0)
         bus.write(servo_id, Register.TORQUE_LIMIT_PERMILLE, table[Register.MAX_TORQUE_PERMILLE])

@@ -16,7 +16,7 @@ from controller.journal.analysis.tries import Rate, Side, Try, pegs_in, rate_at
 FALSE_ALARMS = 0.01
 
 _LATEST_SHARES = (3 / 4, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)
-"""Of the tries: each is compared with those before it."""
+"""Each of these shares of the latest tries is compared with the tries before it."""
 
 
 class Pattern(Enum):

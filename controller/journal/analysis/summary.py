@@ -59,7 +59,7 @@ class Summary:
         return sorted(causes.items(), key=lambda cause: -sum(cause[1]))
 
     def take_in(self, entry: Entry) -> None:
-        """Counts one event in."""
+        """Adds one event to the counts."""
         self.games += entry.name == "solved"
         self.moves += entry.name == "move"
         match entry.name, entry.details:

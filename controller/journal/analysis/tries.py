@@ -48,6 +48,7 @@ class Rate:
 
     @property
     def good(self) -> float:
+        """Gives the share of the tries that did not miss."""
         return 1 - self.misses / self.tries
 
     def __sub__(self, part: "Rate") -> "Rate":
@@ -73,7 +74,7 @@ class FirstTries:
         self._is_retrying = False
 
     def take_in(self, entry: Entry) -> None:
-        """Takes in one event."""
+        """Records a first try, if this event tells how one went."""
         details = entry.details
         cause = details.get("cause")
         if entry.name == "move" and details.get("attempts") == 1:

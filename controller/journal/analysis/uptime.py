@@ -67,10 +67,10 @@ class Uptime:
     def __init__(self, period: Period, sessions: Sequence[Session]) -> None:
         self._start_at, self._end_at = period.start_at, period.end_at
         self._runs = {session.id: _Run(session) for session in sessions}
-        self._spells: list[Interval] = []
+        self._intervals: list[Interval] = []
 
     def take_in(self, entry: Entry) -> None:
-        """Takes in one event."""
+        """Extends the present stretch up to this event, and notes any change of phase."""
         if run := self._runs.get(entry.session):
             self._advance(run, entry.at, entry.t_s)
             run.failed |= entry.name == "closed" and "error" in entry.details
@@ -91,13 +91,13 @@ class Uptime:
             same_day = date.fromtimestamp(ended_at) == date.fromtimestamp(back_at)
             is_missed = same_day and run.doing[0] is not Standing.OFF and not run.session.simulated
             if is_missed and back_at > ended_at and (run.failed or not run.session.closed):
-                self._spells.append(
+                self._intervals.append(
                     Interval(*(_FAILED if run.failed else _KILLED), ended_at, back_at)
                 )
-        return sorted(self._spells, key=lambda interval: interval.start_at)
+        return sorted(self._intervals, key=lambda interval: interval.start_at)
 
     def _advance(self, run: _Run, at: float, t_s: float) -> None:
-        """Extends a run up to an event, by the run's own clock, since the wall's may be set at any time."""
+        """Extends a run up to an event. It goes by the run's own clock, since the date may be reset."""
         start_at, end_at = max(at - (t_s - run.t_s), self._start_at), min(at, self._end_at)
         run.t_s, last = t_s, run.last_interval
         if end_at <= start_at:
@@ -106,7 +106,7 @@ class Uptime:
             last.end_at = end_at
         else:
             run.last_interval = Interval(*run.doing, start_at, end_at)
-            self._spells.append(run.last_interval)
+            self._intervals.append(run.last_interval)
 
 
 def _doing(phase: str, cause: str | None, run: _Run) -> Doing:

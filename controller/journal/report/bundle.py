@@ -20,7 +20,7 @@ from controller.journal.rig_copy import RigCopy
 from controller.version import software
 
 EVIDENCE_BYTES = 20_000_000
-"""Pictures and serial logs, newest first. Trackers and mail take attachments of about 25 MB."""
+"""The room for pictures and serial logs, newest first. Mail takes attachments of about 25 MB."""
 
 _README = """\
 A hanoi-arm bug report.

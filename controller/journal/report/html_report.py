@@ -99,7 +99,7 @@ def _title(period: Period, language: str) -> str:
 
 
 def _time_axis(summary: Summary) -> TimeAxis:
-    """Spans the period, without the night at either end."""
+    """Makes an axis that spans the period, without the night at either end."""
     intervals = [
         interval for interval in summary.intervals if interval.standing is not Standing.OFF
     ]

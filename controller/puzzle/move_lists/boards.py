@@ -31,6 +31,7 @@ _STACKS = re.compile(
 
 
 def read_board(line: str) -> Board | None:
+    """Reads a line that is a position, or one peg of a position. Gives None for any other."""
     words = line.lower()
     if match := _PEG_LINE.fullmatch(words):
         return Board(words, match[1])
@@ -52,7 +53,7 @@ def split_off_board(line: str) -> tuple[str, Board | None]:
 
 
 def _has_each_peg_once(words: str) -> bool:
-    """`a 3 b 21 c` is a position, but `a 1 c a 2 b` is two moves."""
+    """Says whether no peg's letter repeats: `a 3 b 21 c` is a position, but `a 1 c a 2 b` is not."""
     letters = re.findall("[a-h]", words)
     return len(set(letters)) == len(letters)
 

@@ -6,6 +6,8 @@ MAX_LIST_CHARACTERS = 64_000_000
 
 
 class ListedMove(NamedTuple):
+    """A move as a list writes it, which may leave out the disk or the source."""
+
     disk: int | None
     """None where the list names only the pegs."""
     source: int | None

@@ -18,6 +18,8 @@ Peg = str | int
 
 
 class Reading(NamedTuple):
+    """One way to take a phrase as a move: which words or numbers are its pegs and its disk."""
+
     source: Peg | None
     """None where the line names only the disk and where it goes."""
     target: Peg
@@ -51,6 +53,8 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Shape:
+    """What one line says with its numbers blanked out: its moves, or why it is in doubt."""
+
     phrases: tuple[Phrase, ...]
     doubt: Doubt | None
     wording: tuple[str, ...]
@@ -68,6 +72,7 @@ _MOST_COLUMNS = 4
 
 @lru_cache(maxsize=1024)
 def read_shape(shape: str) -> Shape:
+    """Finds the moves in a line whose numbers have been replaced by zeros."""
     words = _with_pairs_split(_without_prompt(split_words(shape)))
     wording = tuple(word.text for word in words if word.kind not in (Kind.LETTER, Kind.NUMBER))
     found = [_read_phrase(part) for part in _split_moves(words)]
@@ -139,7 +144,7 @@ def _cut(words: list[Word], starts: list[int]) -> list[list[Word]]:
 
 
 def _read_phrase(words: list[Word]) -> Phrase | Doubt | None:
-    """Gives None for words that do not speak of a move at all."""
+    """Reads words as one move, or gives the doubt about them, or None if they speak of no move."""
     pegs = _named_pegs(words)
     numbers = [i for i, word in enumerate(words) if word.kind is Kind.NUMBER]
     kinds = {word.kind for word in words}
@@ -203,7 +208,7 @@ def _named_pegs(words: list[Word]) -> list[int]:
 
 
 def _describes_something_else(words: list[Word], index: int) -> bool:
-    """Finds "the middle disk" and "the first move"."""
+    """Says whether a peg's name describes something else, as in "the middle disk"."""
     is_ordinal = words[index].text in ("first", "second", "third")
     nouns = (Kind.DISK, *(Kind.MOVE, Kind.STEP) * is_ordinal)
     return _neighbour(words, index, 1) in nouns and words[index + 1].gap == " "
@@ -277,7 +282,7 @@ def _reading(words: list[Word], numbers: list[int], first: int | None, second: i
 
 
 def _is_backwards(words: list[Word], first: int, second: int) -> bool:
-    """Whether the target comes first, as in "to C from A" or `C <- A`."""
+    """Says whether the target comes first, as in "to C from A" or `C <- A`."""
 
     def directions(span: list[Word]) -> set[Kind]:
         labels = {Kind.FROM for word in span if word.text in _SOURCE_WORDS}
@@ -318,7 +323,7 @@ def _is_step_number(words: list[Word], index: int) -> bool:
 
 
 def _is_heading(words: list[Word]) -> bool:
-    """Whether the words speak of the whole puzzle, or of several disks at once."""
+    """Says whether the words speak of the whole puzzle, or of several disks at once."""
     return _has_total(words) or any(
         word.kind in (Kind.HEADING, Kind.DISKS)
         # Chinese has no plural: 3个盘子 is three disks, and 第3个盘子 is the third.

@@ -63,7 +63,7 @@ class _Item(NamedTuple):
 
 
 class MoveList:
-    """Gives each entry with the number of its line, which is None within one JSON array."""
+    """Reads a move list. Iterating gives each entry with its line's number (None in a JSON array)."""
 
     def __init__(self, text: str, start: State, goal: State) -> None:
         if len(text) > MAX_LIST_CHARACTERS:
@@ -194,7 +194,10 @@ def _with_columns_named(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _is_table_heading(cells: list[str]) -> bool:
-    """`source target` by itself is a move between pegs named by their roles, and no heading."""
+    """Says whether these cells name a table's columns.
+
+    `source target` by itself does not: it is a move between pegs that are named by their roles.
+    """
     fields = [_FIELD_OF.get(cell) for cell in cells if cell not in _OTHER_COLUMNS]
     is_whole = None not in fields and fields.count("from") == fields.count("to") == 1
     return is_whole and ("from" in cells or "disk" in fields)

@@ -25,6 +25,8 @@ _FEWEST_FOR_A_PATTERN = 3
 
 
 class Line(NamedTuple):
+    """One line of a list, with its shape and the numbers that were blanked out of it."""
+
     text: str
     shape: Shape
     numbers: Sequence[int]
@@ -108,9 +110,7 @@ class Style:
         return self._templates[phrases[0].template] > max(self._sure, 1) or only_numbers
 
     def recurs(self, line: Line) -> bool:
-        """Says whether a line that is no move is printed again and again, as a drawing or a count
-        is.
-        """
+        """Says whether a line that is no move keeps being printed, as a drawing or a count does."""
         return self._wordings[line.shape.wording] > 1 and not line.shape.doubt
 
     def may_be_a_move(self, line: Line) -> bool:
@@ -272,7 +272,7 @@ _Columns = dict[int, list[int]]
 
 
 def _is_whole(moves: int) -> bool:
-    """Whether that is 3, 7, 15 or the like: the number of moves that a tower needs."""
+    """Says whether this many moves could carry a whole tower: 3, 7, 15 and so on."""
     return moves >= _FEWEST_FOR_A_PATTERN and not moves & (moves + 1)
 
 
@@ -296,7 +296,7 @@ def _is_on_the_board(reading: Reading, columns: _Columns, pegs: int) -> bool:
 
 
 def _leaves_disks_and_steps(reading: Reading, columns: _Columns, pegs: int) -> bool:
-    """Whether the numbers that are not pegs make sense: no disk moves twice running."""
+    """Says whether the numbers that are not pegs make sense, as no disk moves twice running."""
     others = (column for slot, column in columns.items() if slot not in reading[:2])
     return all(_never_repeats(column) or len(set(column)) == 1 for column in others)
 
@@ -306,6 +306,6 @@ def _never_repeats(column: Iterable[int]) -> bool:
 
 
 def _is_disks(column: Sequence[int]) -> bool:
-    """Whether a column may be of disks, since it neither counts the lines nor stays the same."""
+    """Says whether a column may be of disks, since it neither counts the lines nor stays the same."""
     strides = {other - one for one, other in pairwise(column)}
     return len(strides) > 1 or (len(column) < _FEWEST_FOR_A_PATTERN and column[0] != 0)

@@ -12,6 +12,8 @@ from string import ascii_uppercase
 
 
 class Kind(Enum):
+    """The parts that a word can play in a line."""
+
     LETTER = auto()
     NAME = auto()
     """A peg's place or role, such as "left" or "spare"."""
@@ -42,6 +44,8 @@ class Kind(Enum):
 
 @dataclass(slots=True)
 class Word:
+    """One word of a line, with the part that it plays."""
+
     kind: Kind
     text: str
     gap: str
@@ -177,7 +181,7 @@ def split_words(shape: str) -> list[Word]:
 
 
 def _demote_letters(words: list[Word]) -> None:
-    """Finds the single letters that are words: "a disk", "de 1 a 3", "n = 3" and "T1"."""
+    """Stops single letters from being pegs where they are words: "a disk", "de 1 a 3", "n = 3", "T1"."""
     is_romance = any(_ROMANCE.fullmatch(word.text) for word in words)
     capitals = sum(word.kind is Kind.LETTER and word.text.isupper() for word in words)
     for index, word in enumerate(words[:-1]):
@@ -194,7 +198,7 @@ def _demote_letters(words: list[Word]) -> None:
 
 
 def _means_to(words: list[Word], index: int) -> bool:
-    """Whether this is the "a" of Spanish or Italian, which stands between a peg and the next."""
+    """Says whether this is the "a" of Spanish or Italian, which stands between a peg and the next."""
     if not index or words[index].text not in "aA":
         return False
     before, word, after = words[index - 1 : index + 2]

@@ -27,6 +27,8 @@ EXIT_STATUS: dict[type[BaseException], int] = {
 
 
 class ExplainingGroup(TyperGroup):
+    """A group of commands that turns each expected error into a message and an exit status."""
+
     def invoke(self, ctx: Any) -> Any:
         for stream in (sys.stdout, sys.stderr):
             # A legacy code page must not turn a degree sign or a file's name into a crash.

@@ -26,6 +26,7 @@ def require_keyboard() -> None:
 
 @contextmanager
 def prompter_for(stop: Stop, stand_in: Prompter | None) -> Iterator[Prompter]:
+    """Gives the terminal's prompter. In a rehearsal, `stand_in` answers what the user leaves to it."""
     from controller.simulation.rehearsal import Rehearsing
 
     if stand_in is None:

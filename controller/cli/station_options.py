@@ -34,12 +34,16 @@ else:
 
 
 class BoardKind(StrEnum):
+    """The values of `--board`."""
+
     KIT = "kit"
     TOY = "toy"
     MAT = "mat"
 
 
 class WorldKind(StrEnum):
+    """The values of `--world`."""
+
     SIMPLE = "simple"
     PHYSICS = "physics"
 
@@ -69,6 +73,8 @@ ArmOption = Annotated[
 
 @dataclass(frozen=True)
 class SimOptions:
+    """The options that describe a simulated station."""
+
     seed: Annotated[
         int,
         _simulated(
@@ -140,6 +146,7 @@ class SimOptions:
     ] = None
 
     def position(self, usual_disks: int = _DEFAULT_DISKS, usual_pegs: int | None = None) -> State:
+        """Gives the starting position that `--from`, `--disks` and `--pegs` describe."""
         start = self.start or "A"
         disks = self.disks or (
             usual_disks if len(start.strip()) == 1 and start.strip().isalpha() else None
@@ -184,6 +191,8 @@ class SimOptions:
 
 @dataclass(frozen=True)
 class StationOptions(SimOptions):
+    """The options that choose a real station or a simulated one."""
+
     rig: RigOption = None
     port: Annotated[
         str | None,

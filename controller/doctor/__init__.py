@@ -1,1 +1,1 @@
-"""The morning's checks."""
+"""Checks that a station is ready to play."""

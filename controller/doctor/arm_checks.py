@@ -42,10 +42,11 @@ class Permissions:
     to_move: bool = False
     ask: Callable[[str], bool] = lambda what_will_happen: False
     stop_button: Callable[[], AbstractContextManager[object]] = nullcontext
-    """Entered while the arm moves, and not before, since it takes over the keyboard."""
+    """Makes the keyboard a stop button. It is entered only while the arm moves, as it takes the keys."""
 
 
 def check_arm(station: Station, allowed: Permissions, *, is_taught: bool) -> Iterator[Check]:
+    """Checks the port, the motors and the driver in turn, and moves the arm if that is allowed."""
     rig, is_real = station.rig_file.rig, station.stand_ins is None
     try:
         port = arm_port(rig, usb_ports()) if is_real else Message("the simulated port")
@@ -81,7 +82,7 @@ def check_arm(station: Station, allowed: Permissions, *, is_taught: bool) -> Ite
 
 
 def _would_reset(rig: Rig, port: str) -> bool:
-    """A pty or a socket has no reset line."""
+    """Says whether opening this port restarts the arm's board. A pty or a socket has no reset line."""
     if not rig.model.resets_on_open:
         return False
     return device_name(port) in {device_name(found.device) for found in usb_ports()}

@@ -30,7 +30,7 @@ _TITLES = {
 
 
 class CheckResult(StrEnum):
-    """Scripts rely on these codes."""
+    """How a check came out. Scripts rely on these values."""
 
     PASS = "pass"
     WARN = "warn"
@@ -40,6 +40,8 @@ class CheckResult(StrEnum):
 
 @dataclass(frozen=True)
 class Check:
+    """One check's result, with what was found and how to fix it."""
+
     name: str
     verdict: CheckResult
     message: str
@@ -47,7 +49,7 @@ class Check:
     kind: type[Exception] = PersonNeededError
     """The kind of failure, which decides the exit status."""
     command: str | None = None
-    """Does the fix in a terminal."""
+    """The command that makes the fix in a terminal."""
     whole: str | None = None
     """The one text from which `message` and `fix` were cut. Only it can be translated."""
     made_at: datetime = field(default_factory=datetime.now, compare=False)

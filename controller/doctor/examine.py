@@ -1,4 +1,4 @@
-"""The morning's list: everything that the show needs, each checked as far as the rest allows."""
+"""Checks everything that the show needs, each thing as far as the state of the others allows."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -52,6 +52,7 @@ def examine(station: Station, allowed: Permissions) -> Iterator[Check]:
 
 
 def examine_without_rig(error: RigError) -> Iterator[Check]:
+    """Reports a rig that cannot be read, and makes the checks that need none."""
     fix = Message("Correct the rig file, or go back to an earlier one.")
     yield Check.failed("rig", error, fix, "hanoi rig restore")
     yield station_checks.check_stop(Stop(stop_latch_path()))

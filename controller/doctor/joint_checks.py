@@ -74,7 +74,7 @@ def _failed(name: str, told: str, fix: str) -> Check:
 
 
 def _which_cable(servo_id: int, answering: Collection[int]) -> str:
-    """The servos are chained, so a loose cable silences all that come after it."""
+    """Says which plug to check. The servos are chained, so a loose cable silences all after it."""
     before = [other for other in answering if other < servo_id]
     if not before or max(answering) > servo_id:
         return Message("Switch the arm off, push in that motor's plugs, and switch it on again.")

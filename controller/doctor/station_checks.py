@@ -20,6 +20,7 @@ _COMFORTABLE_FREE_BYTES = 500_000_000
 
 
 def rig_passes(rig: Rig) -> Check:
+    """Makes the passing check for a rig that is ready to play."""
     vision = required(rig.vision, "vision")
     message = counted(
         "The station is set up for {pegs} pegs and {count} disk.",
@@ -66,6 +67,7 @@ def check_hours(rig: Rig, now: datetime) -> list[Check]:
 
 
 def check_disk(folder: Path) -> Check:
+    """Checks that the folder can be written, and that its disk has room."""
     existing = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     fix = Message("Make room there: a full computer can save neither the day's record nor a stop.")
     try:

@@ -26,6 +26,7 @@ _BAD_LIGHT = (Reason.TOO_DARK, Reason.BLOWN_OUT)
 def check_view(
     station: Station, camera: Camera, board: Board | None, feet_mm: list[Vector] | None
 ) -> Iterator[Check]:
+    """Takes a few pictures, and checks the camera, the light and the board by them."""
     try:
         frames = [fresh_frame(station, camera) for _ in range(_LOOKS)]
     except (DeviceError, RigError, InputError) as error:
@@ -48,6 +49,7 @@ def check_view(
 
 
 def without_camera(error: Exception) -> list[Check]:
+    """Reports a failed camera, and skips the checks that need it."""
     why = Message("This cannot be checked without the camera.")
     camera = Check.failed("camera", error, Message("Check the camera's cable."))
     return [camera, *(Check.skipped(name, why) for name in ("light", "board"))]
@@ -78,6 +80,7 @@ def check_board(reading: Reading) -> Check:
 
 
 def board_has_moved(moved_mm: float, *, can_measure: bool) -> Check:
+    """Reports a board that has moved. That is only a warning if the arm can measure it again."""
     told = Message("The board or the camera has moved by about {mm:.0f} mm.", mm=moved_mm)
     if can_measure:
         fix = Message("Clamp it. The show will measure its new place.")
@@ -115,7 +118,7 @@ def _brightness(frame: Image, board: Board) -> float:
 def _check_place(
     station: Station, board: Board, frame: Image, feet_mm: list[Vector]
 ) -> Check | None:
-    """Gives None if the board is where it was taught."""
+    """Reports a board that has moved since it was taught, or gives None if it has not."""
     rig, bump_detector = station.rig_file.rig, taught_bump_detector(station.rig_file, feet_mm)
     if (moved_mm := bump_detector.moved_by_markers_mm(frame)) is None:
         moved_mm = bump_detector.moved_by_edges_mm(frame, board.inspect(frame).motion)

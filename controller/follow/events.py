@@ -14,5 +14,5 @@ class Event:
     details: Mapping[str, Any] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
-        """Return the line that `--json` prints."""
+        """Returns the line that `--json` prints."""
         return {"event": self.name, **self.details, "message": self.message}

@@ -38,13 +38,13 @@ class Follower:
     """Turns frames into events. Give it ten or more frames a second."""
 
     def __init__(self, watch: HandWatch, board: Board | None, referee: Referee) -> None:
-        """Begin to follow. With no `board`, only hands are reported."""
+        """Begins to follow. With no `board`, only hands are reported."""
         self.watch, self.board, self.referee = watch, board, referee
         self.sees_hand = False
         self.reading: Reading | None = None
-        """The latest, whether or not it has been confirmed."""
+        """The latest reading, whether or not it has been confirmed."""
         self.unread_since_s: float | None = None
-        """Since when the board has been refused with no hand in view."""
+        """When the board became unreadable with no hand in view, if it still is."""
         self._read_s = -math.inf
         self._read_thumbnail: Image | None = None
         self._last_thumbnail: Image | None = None
@@ -52,7 +52,7 @@ class Follower:
         self._candidate_s = 0.0
 
     def see(self, frame: Frame) -> list[Event]:
-        """Return what this frame shows to have happened."""
+        """Returns what this frame shows to have happened."""
         thumbnail, events = thumbnail_of(frame.image), []
         assert thumbnail is not None
         if self.watch.sees_intruder(thumbnail, frame.time_s) != self.sees_hand:

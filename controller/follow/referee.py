@@ -1,4 +1,4 @@
-"""Turns the positions that a camera has confirmed into moves, and judges them. Pure."""
+"""Turns the positions that a camera has confirmed into moves, and judges them. It does no I/O."""
 
 from collections import Counter
 from contextlib import suppress
@@ -26,14 +26,14 @@ class Referee:
     """Keeps the score of one game after another. It reports only what it is shown."""
 
     def __init__(self, goal: State | None = None, rules: Rules = Rules.CLASSIC) -> None:
-        """Begin with no game. With no `goal`, the whole tower on any other peg solves one."""
+        """Begins with no game. With no `goal`, the whole tower on any other peg solves one."""
         self.rules = rules
         self.seen: State | None = None
         """What is on the pegs, in order or not."""
         self.position: State | None = None
         """The last position in which no disk lay on a smaller one."""
         self.moves = self.illegal_moves = 0
-        """In this game."""
+        """Both count the present game only."""
         self.shortest: int | None = None
         self.has_missed_moves = False
         self.is_solved = False
@@ -43,7 +43,7 @@ class Referee:
         self._totals: Counter[str] = Counter()
 
     def see(self, stacks: State, frame: int) -> list[Event]:
-        """Take in a confirmed sight of every disk, and return what it shows to have happened."""
+        """Takes a confirmed sight of every disk, and returns what it shows to have happened."""
         if stacks == self.seen:
             return []
         was_in_order, self.seen = self.seen == self.position, stacks
@@ -60,11 +60,11 @@ class Referee:
         return events + self._judge(changes[0], stacks, frame)
 
     def restart(self, frame: int) -> list[Event]:
-        """Begin a new game from the last position."""
+        """Begins a new game from the last position."""
         return [] if self.position is None else [self._start(self.position, frame)]
 
     def hint(self) -> Hint | None:
-        """Return the best next move towards the nearest goal, if there is one to give."""
+        """Returns the best next move towards the nearest goal, if there is one to give."""
         if self.position is None or self.seen != self.position or self.is_solved:
             return None
         hints = []
@@ -74,7 +74,7 @@ class Referee:
         return min(filter(None, hints), key=lambda each: each.remaining, default=None)
 
     def summary(self, frames: int) -> Event:
-        """Return the totals of all games so far."""
+        """Returns the totals of all games so far."""
         totals = {name: self._totals[name] for name in ("moves", "illegal", "jumps")}
         is_solved = bool(self._totals["solved"])
         message = Message("Solved. Moves: {moves}. Illegal moves: {illegal}.", **totals)
@@ -123,7 +123,7 @@ class Referee:
         return [self._event("move", message, frame, **_named(move)), *self._check_solved(frame)]
 
     def _jump(self, stacks: State, frame: int) -> list[Event]:
-        """Several disks have moved out of sight. Which moves were made is not guessed."""
+        """Reports that several disks have moved unseen, without guessing which moves were made."""
         is_tower = sum(map(bool, stacks)) == 1
         if self.is_solved or (is_tower and stacks not in self._goals):
             return [self._start(stacks, frame)]
@@ -151,7 +151,7 @@ class Referee:
         return [self._event("solved", message, frame, moves=self.moves, shortest=self.shortest)]
 
     def _misplaced(self, stacks: State) -> tuple[Move | None, str]:
-        """Return the one move that made an illegal stack, if one did, and what is wrong with it."""
+        """Returns the one move that made an illegal stack, if one did, and what is wrong with it."""
         peg, below, above = next(
             (peg, below, above)
             for peg, stack in enumerate(stacks)

@@ -38,7 +38,7 @@ class Session:
         listener: Callable[[Event], None],
         teach: Callable[[Lesson], Follower] | None,
     ) -> None:
-        """Begin a session.
+        """Begins a session. `teach` learns and saves a toy, and is None if the rig must not change.
 
         `teach` learns and saves a toy, and is None if the rig must not change.
         """
@@ -52,12 +52,12 @@ class Session:
 
     @property
     def picture(self) -> Image | None:
-        """The newest frame, unless the camera has stopped."""
+        """Returns the newest frame, unless the camera has stopped."""
         frame = self._frame
         return frame.image if frame and self._frames_missed < _BLIND_AFTER_FRAMES else None
 
     def see(self, frame: Frame | None) -> None:
-        """Take in the camera's next frame, or its lack of one."""
+        """Follows the game by the camera's next frame. None means that the camera had none."""
         with self._lock:
             self._frames_missed = 0 if frame else self._frames_missed + 1
             if self._frames_missed == _BLIND_AFTER_FRAMES:
@@ -74,7 +74,7 @@ class Session:
                 self._tell(self._follower.see(frame))
 
     def status(self) -> dict[str, Any]:
-        """Return all that the page shows."""
+        """Returns all that the page shows."""
         with self._lock:
             follower, referee = self._follower, self._follower.referee
             since_s, now_s = follower.unread_since_s, self._frame.time_s if self._frame else 0.0
@@ -96,30 +96,30 @@ class Session:
             }
 
     def hint(self) -> Hint | None:
-        """Return the best next move, if there is one to give."""
+        """Returns the best next move, if there is one to give."""
         with self._lock:
             return self._follower.referee.hint()
 
     def restart(self) -> None:
-        """Count from nothing again."""
+        """Begins a new game from the present position."""
         with self._lock:
             self._tell(self._follower.referee.restart(self._frame.number if self._frame else 0))
 
     def dismiss_hand(self) -> None:
-        """Take a person's word that what is in view is no hand."""
+        """Accepts a person's word that what is in view is no hand."""
         with self._lock:
             if self._follower.sees_hand:
                 self._follower.watch.accept()
 
     def take_still(self) -> list[PegClicks] | None:
-        """Keep the newest frame to teach from, and return its places if it shows the paper mat."""
+        """Keeps the newest frame to teach from, and returns its places if it shows the paper mat."""
         if (picture := self.picture) is None:
             raise InputError(Message("The camera has stopped sending pictures. Check its cable."))
         self.still = picture
         return mat_clicks(picture)
 
     def teach(self, disks: int, pegs_px: Sequence[PegClicks]) -> None:
-        """Learn the toy from the still, which shows the whole tower on the first peg marked."""
+        """Learns the toy from the still, which shows the whole tower on the first peg marked."""
         with self._teaching:
             if self._teach is None or self.still is None:
                 raise InputError(Message("Take a picture of the toy first."))
@@ -129,7 +129,7 @@ class Session:
                 self._events.clear()
 
     def summary(self) -> Event:
-        """Return the totals since the toy was last taught."""
+        """Returns the totals since the toy was last taught."""
         with self._lock:
             return self._follower.referee.summary(self._frame.number + 1 if self._frame else 0)
 

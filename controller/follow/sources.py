@@ -47,7 +47,7 @@ class VideoFile:
             capture.release()
 
     def frames(self) -> Iterator[Frame]:
-        """Yield the frames in order. Of a fast film, only every second or third one is needed."""
+        """Yields the frames in order. Of a fast film, only every second or third one is needed."""
         stride = max(int(self._frames_per_s / _ENOUGH_FRAMES_PER_S), 1)
         capture = self._open()
         try:
@@ -61,7 +61,7 @@ class VideoFile:
             capture.release()
 
     def emptiest(self, taught: Sequence[Image] = ()) -> Image:
-        """Return the picture least likely to have a hand in it, of these and of some from the film.
+        """Returns the picture least likely to have a hand in it, of these and of some from the film.
 
         A film may begin with a hand in view, so its first frame cannot be taken for the empty scene.
         """
@@ -86,7 +86,7 @@ class VideoFile:
 
 
 def live_frames(camera: Camera, clock: Clock) -> Iterator[Frame | None]:
-    """Yield about twelve frames a second for ever, and None whenever the camera has no new one."""
+    """Yields about twelve frames a second for ever, and None whenever the camera has no new one."""
     clock.sleep(_WARMING_UP_S)
     number, taken_s = 0, -math.inf
     while True:

@@ -100,7 +100,7 @@ class ControlThread:
             raise order.refusal[0]
 
     def park_and_close(self) -> None:
-        """Raises if the arm had to be left holding its position, or had failed unnoticed."""
+        """Parks the arm and ends the thread. Raises if it could not park, or had failed unnoticed."""
         if self._is_closed:
             return
         with self._holding_if_interrupted():

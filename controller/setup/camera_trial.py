@@ -36,7 +36,7 @@ class CameraTrial:
     board: Board
     readings: Counter[Reason] = field(default_factory=Counter)
     pictures: list[tuple[Image, State]] = field(default_factory=list)
-    """The ones that are worth keeping in the rig."""
+    """The pictures that are worth keeping in the rig."""
 
     @property
     def passed(self) -> bool:
@@ -55,20 +55,20 @@ class CameraTrial:
         return sentences(score, learned, *(advice or [_ADVICE.get(cause, _USUAL_ADVICE)]))
 
     def kept_in(self, rig_file: RigFile) -> RigFile:
-        """Return the rig with the trial's pictures, unsaved."""
+        """Returns the rig with the trial's pictures, unsaved."""
         for image, state in self.pictures:
             rig_file = with_taught_picture(rig_file, image, state)
         return rig_file
 
     def learn(self, frame: Image, reading: Reading, state: State) -> None:
-        """Count a reading, and learn from its frame. Raises `InputError` if that belies `state`."""
+        """Counts a reading, and learns from its frame. Raises `InputError` if it contradicts `state`."""
         self.board.teach(frame, state)
         self.readings[reading.reason] += 1
         self.pictures.append((frame, state))
 
 
 def trial_by_arm(mover: Mover, reader: BoardReader, state: State) -> CameraTrial:
-    """Carry the smallest disks to every peg and home again. The arm ends parked.
+    """Carries the smallest disks to every peg and home again. The arm ends parked.
 
     Raises `PersonNeededError` if a disk goes astray.
     """
@@ -98,7 +98,7 @@ def trial_by_arm(mover: Mover, reader: BoardReader, state: State) -> CameraTrial
 def trial_by_hand(
     board: Board, photograph: Callable[[State], Image], warn: Callable[[str], None]
 ) -> CameraTrial:
-    """Have a person spread the disks out, so that each visits every peg.
+    """Has a person spread the disks out, so that each visits every peg.
 
     `photograph` asks for a position and takes its picture. If that plainly shows another, the
     person is told through `warn` and asked once more, and then `InputError` is raised.
@@ -119,7 +119,7 @@ def trial_by_hand(
 
 
 def _spreads(disks: int, pegs: int) -> Iterator[State]:
-    """Yield the disks dealt round the pegs, starting from each peg in turn."""
+    """Yields the disks dealt round the pegs, starting from each peg in turn."""
     for turn in range(pegs):
         yield tuple(
             tuple(disk for disk in range(disks, 0, -1) if (disk + turn) % pegs == peg)

@@ -35,6 +35,8 @@ def _places_mm(toy: Toy, layout: CartesianLayout) -> list[list[float]]:
 
 
 class CartesianSteps(Steps):
+    """Sets up a Cartesian arm, whose pegs are taught by jogging."""
+
     arm_heading = Message("The arm")
     places_board_first = False
     mat_sizes = ("hole_diameter_mm", *DISK_SIZES)  # A cup or a magnet cannot hold over a hole.

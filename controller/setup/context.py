@@ -29,12 +29,14 @@ _Result = TypeVar("_Result")
 
 @dataclass(frozen=True)
 class SetupDevices:
+    """The clock, the stop and the ways to find and open devices, which a set-up is given."""
+
     clock: Clock
     stop: Stop
     station_for: Callable[[RigFile], Station]
     usb_ports: Callable[[], Sequence[UsbPort]]
     webcams: Callable[[], Mapping[str, str]]
-    """Each one's name, by its source."""
+    """Gives each webcam's name, by its source."""
     click_pegs: Callable[[Image, int], list[PegClicks]]
 
     def interview(self, prompter: Prompter) -> Interview:
@@ -73,7 +75,7 @@ class SetupContext:
 
     @property
     def progress(self) -> SetupProgress:
-        """Gives the record of finished steps. A rig without one is taken at its word."""
+        """Gives the record of finished steps. Without one, an arm or camera in the rig counts as chosen."""
         rig = self.rig_file.rig
         # With only a port, as from --port, the model is no more than the default.
         named = {"arm": rig.arm and "model" in rig.arm.model_fields_set, "camera": rig.camera}
@@ -84,7 +86,7 @@ class SetupContext:
         return required(self.rig_file.rig.puzzle, "puzzle").mat
 
     def is_done(self, step: str) -> bool:
-        """Says whether a step is finished. Every step before the pegs is, once they are taught."""
+        """Says whether a step is finished. Once the pegs are taught, every earlier step counts as that."""
         return step in self.progress.done or is_taught(self.rig_file.rig)
 
     def finish(self, step: str, rig_file: RigFile | None = None) -> None:
@@ -97,6 +99,7 @@ class SetupContext:
         self.rig_file = self.rig_file.changed({"setup": {"done": self.progress.done, **progress}})
 
     def undo(self, *steps: str) -> None:
+        """Marks these steps as not finished."""
         self.note(done=[step for step in self.progress.done if step not in steps])
 
     def ask(self, question: Question) -> Any:
@@ -109,6 +112,7 @@ class SetupContext:
         return answer
 
     def hold(self, dialogue: Dialogue[_Result]) -> _Result:
+        """Carries out a dialogue with the person, and gives its result."""
         return run(dialogue, self.ask)
 
     def warn(self, text: str) -> None:
@@ -118,6 +122,7 @@ class SetupContext:
         self.ask(Say(text))
 
     def show(self, text: str, name: str, picture: Image) -> None:
+        """Saves a picture beside the rig, and shows it to the person."""
         write_picture(path := self._beside_rig(f"{name}.png"), picture)
         self.ask(Display(text, path))
 
@@ -131,6 +136,7 @@ class SetupContext:
         return self.rig_file.path.with_name(f"{self.rig_file.path.stem}-{name}")
 
     def stack_tower(self, and_also: str) -> None:
+        """Asks the person to stack the disks on A. `and_also` is a further sentence for them."""
         widest_mm = required(self.rig_file.rig.puzzle, "puzzle").disk_diameters_mm[-1]
         text = Message(
             "Stack the disks, up to {widest_mm:g} mm across, on peg A, on your left.",

@@ -30,7 +30,7 @@ _EXPLAINED = (RigError, InputError, PersonNeededError, DeviceError, LinkError)
 
 
 class _Abandoned(BaseException):
-    """Like Ctrl-C, it leaves the arm holding where it is, and no step can recover from it."""
+    """Ends a set-up that the page has left. As with Ctrl-C, the arm holds, and no step can catch it."""
 
 
 def set_up_from_page(desk: SetupPrompter, rig_file: RigFile, stop: Stop) -> bool:
@@ -45,6 +45,8 @@ def set_up_from_page(desk: SetupPrompter, rig_file: RigFile, stop: Stop) -> bool
 def set_up_at(
     desk: SetupPrompter, devices: SetupDevices, prompter: Prompter, rig_file: RigFile
 ) -> bool:
+    """Runs the wizard on these devices, tells the page how it ended, and says whether the rig passed."""
+
     def kept() -> dict[str, bool]:
         return {"draft": draft_path(rig_file.path).exists()}
 
@@ -99,7 +101,7 @@ def clicks_from(
 
 @dataclass(frozen=True)
 class _WatchedClock:
-    """Every step waits through the clock, even one that asks nothing for minutes."""
+    """A clock that calls a check before each sleep, so that even a long step can be left."""
 
     clock: Clock
     before_waiting: Callable[[], None]
@@ -113,6 +115,8 @@ class _WatchedClock:
 
 
 def _filmed(devices: SetupDevices, viewfinder: Viewfinder) -> SetupDevices:
+    """Gives devices whose camera is opened through the viewfinder, so that the page can show it."""
+
     def station_for(rig_file: RigFile) -> Station:
         station = devices.station_for(rig_file)
 

@@ -15,6 +15,7 @@ _MOST_OFFERED = 10
 
 
 def has_opening(context: SetupContext) -> bool:
+    """Says whether there is earlier work, so that the set-up must first ask what needs doing."""
     store = context.store
     return bool(store.has_draft or store.damage or store.given.rig.puzzle or _earlier(context))
 

@@ -73,7 +73,10 @@ def with_taught_pegs(
 
 
 def _is_believed(station: Station, prompter: Prompter, taught: RigFile, peg: int) -> bool:
-    """Asks before a peg is put far from where it was. Most arms cannot feel a disk slip."""
+    """Says whether to keep a peg's new place, and asks the person if it is far from the old one.
+
+    Most arms cannot feel a disk slip in the tool, which would give such a place.
+    """
     family = family_of(taught.rig)
     old, new = (family.layout(each.rig).pegs[peg] for each in (station.rig_file, taught))
     moved_mm = max(math.dist(old.foot_mm, new.foot_mm), math.dist(old.tip_mm, new.tip_mm))
@@ -154,8 +157,10 @@ def _rough_axes(rig: Rig) -> list[PegAxis]:
 
 
 def with_typed_pegs(station: Station, places: Sequence[str]) -> RigFile:
-    """Puts typed places into the rig. Nothing moves, and an arm that has never been taught is to
-    rest as it lies now.
+    """Gives the rig with these typed places, unsaved. Nothing moves.
+
+    An SO-101 that has never been taught gets its present pose as its rest pose, if that is clear of
+    the pegs.
     """
     puzzle = required(station.rig_file.rig.puzzle, "puzzle")
     feet_mm = parse_places(places, puzzle.pegs)

@@ -31,6 +31,8 @@ _ARM_CHECKS = {
 
 
 class So101Steps(Steps):
+    """Sets up an SO-101, whose pegs are guided by hand, jogged, or found by their markers."""
+
     arm_heading = Message("The servos")
     places_board_first = True
     _placement: Placement | None = None

@@ -27,6 +27,8 @@ from controller.station.station import Station, fresh_frame
 
 
 class Steps(ABC):
+    """The set-up's steps for one family of arms."""
+
     arm_heading: str
     places_board_first: bool
     """Whether the board is fixed before the arm is readied, or would be in the way."""
@@ -53,10 +55,12 @@ class Steps(ABC):
         """Sets the servos up, and checks the arm as far as it can be checked with no pegs."""
 
     @abstractmethod
-    def teach_every_peg(self) -> RigFile: ...
+    def teach_every_peg(self) -> RigFile:
+        """Teaches all the pegs, and gives the rig with them, unsaved."""
 
     @abstractmethod
-    def point_at_peg_a(self, loop: Any) -> None: ...
+    def point_at_peg_a(self, loop: Any) -> None:
+        """Moves the tool over the arm's peg A, so that the person can find it in a picture."""
 
     @property
     def kept_loop(self) -> Any:
@@ -67,7 +71,7 @@ class Steps(ABC):
         return is_taught(self.context.rig_file.rig)
 
     def choose_puzzle(self) -> None:
-        """Asks until it is a puzzle that the arm can play. What was typed is never lost."""
+        """Asks which puzzle it is, until it is one that the arm can play. Typed sizes are kept."""
         context, known = self.context, self.known_puzzles()
         options = {key: title for key, (title, _) in known.items()}
         if texts := context.progress.sizes or {}:
@@ -104,7 +108,7 @@ class Steps(ABC):
         return 0.0
 
     def usual_sizes(self) -> dict[str, str]:
-        """Gives what the form starts with. A size that is filled in could pass for measured."""
+        """Gives the sizes that the form starts with. There are few, as they could pass for measured."""
         return {}
 
     def teach_pegs(self, again: str | None) -> None:
@@ -156,7 +160,7 @@ class Steps(ABC):
             yield station, loop
 
     def lettered(self, clicks: list[PegClicks]) -> list[PegClicks] | None:
-        """Puts the clicked pegs in the arm's order. Gives None if they are in no order."""
+        """Puts the clicked pegs in the arm's order, or gives None if its peg A is at neither end."""
         context, rig = self.context, self.context.rig_file.rig
         context.ask(Confirm(Message("Stand clear: the arm is about to point at its peg A.")))
         with self.driving() as (station, loop):

@@ -38,6 +38,7 @@ def lap(state: State, disks: int) -> Iterator[Move]:
 
 
 def what_went_wrong(mover: Mover, reader: BoardReader, move: Move, expected: State) -> str | None:
+    """Reads the board after a move, and says what is amiss, or gives None if it is as expected."""
     reading = confirm(mover, reader, expected)
     if reading.state is None:
         return remedies.what_to_ask(reading, move).message

@@ -19,6 +19,8 @@ _RETRY_S = 5.0
 
 
 class Viewfinder:
+    """Keeps the camera open for the page between steps, and hands it to each step that needs it."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._lock = threading.Lock()

@@ -48,6 +48,8 @@ _Result = TypeVar("_Result")
 
 
 class Wizard:
+    """Runs the guided set-up."""
+
     def __init__(self, devices: SetupDevices, prompter: Prompter, rig_file: RigFile) -> None:
         self._context = SetupContext(devices, prompter, rig_file)
         self._passed: list[str] = []
@@ -58,6 +60,7 @@ class Wizard:
         return self._context.rig_file
 
     def run(self) -> Report:
+        """Goes through every unfinished step, and gives the report of the final check."""
         context = self._context
         if context.devices.stop.pressed:
             raise StoppedError

@@ -69,7 +69,7 @@ class ArmFamily(ABC, Generic[_Loop, _Layout]):
 
     @abstractmethod
     def release(self, station: Station, say: Callable[[str], None]) -> str:
-        """Warns, lets go of any disk and goes limp, whatever the interlock says. Says how it ended."""
+        """Warns, drops any disk and goes limp, even while stopped. Gives a closing line for the user."""
 
     @contextmanager
     def driving(self, station: Station, *, taught: bool = False) -> Iterator[_Loop]:

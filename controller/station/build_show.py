@@ -42,6 +42,7 @@ from controller.vision.teach.stored import keep_taught_picture
 
 
 def ready_show(station: Station, programme: Programme, pace: Pace, listener: Listener) -> Show:
+    """Checks the rig and the stop, connects the devices, and builds a show that plays a programme."""
     pegs = len(check_rig(station.rig_file.rig).pegs)
     if programme.goal_peg >= pegs:
         raise InputError(f"This board has no peg past {peg_name(pegs - 1)}. Choose another --to.")
@@ -86,6 +87,8 @@ def ready_exhibit(
 
 
 class _Assembly:
+    """Builds the parts that a show and an exhibit share, and opens each device once."""
+
     def __init__(
         self, station: Station, pace: Pace, listener: Listener, pause_latch: Latch | None = None
     ) -> None:
@@ -153,6 +156,7 @@ class _Assembly:
 
 
 def taught_bump_detector(rig_file: RigFile, feet_mm: list[Vector]) -> BumpDetector:
+    """Builds the detector that compares frames with the rig's first taught picture."""
     vision, puzzle = (
         required(rig_file.rig.vision, "vision"),
         required(rig_file.rig.puzzle, "puzzle"),
@@ -162,6 +166,7 @@ def taught_bump_detector(rig_file: RigFile, feet_mm: list[Vector]) -> BumpDetect
 
 
 def learned_board(rig_file: RigFile) -> Board:
+    """Learns the board from the pictures and clicks that the rig stores."""
     vision = required(rig_file.rig.vision, "vision")
     try:
         pictures = [

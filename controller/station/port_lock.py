@@ -24,6 +24,8 @@ _ANY_USER = 0o666
 
 
 class ArmInUseError(DeviceError):
+    """Reports that another hanoi program holds the arm's lock."""
+
     def __init__(self, port: str) -> None:
         super().__init__(
             Message(
@@ -35,6 +37,8 @@ class ArmInUseError(DeviceError):
 
 
 class ArmLock:
+    """A lock on one arm, which every hanoi program on this computer respects."""
+
     def __init__(self) -> None:
         self._held: BaseFileLock | None = None
 
@@ -77,7 +81,10 @@ def port_identity(port: str) -> str:
 
 
 def shared_folder() -> Path:
-    """Not the temporary folder, which differs from user to user and from shell to service."""
+    """Gives a folder that every user and service on this computer shares.
+
+    The usual temporary folder will not do, since it differs from one to another.
+    """
     if sys.platform == "win32":
         return Path(os.environ.get("PUBLIC", "C:/Users/Public"))
     return Path("/tmp")

@@ -40,6 +40,7 @@ def overridden(rig_file: RigFile, port: str | None, camera: str | None) -> RigFi
 
 
 def real_station(rig_file: RigFile, port: str | None = None, camera: str | None = None) -> Station:
+    """Makes a station of real devices from a rig file. The arm and the camera open when first used."""
     rig_file = overridden(rig_file, port, camera)
     rig, clock, lock = rig_file.rig, WallClock(), ArmLock()
     finder = PortFinder(lambda ports: arm_port(rig, ports))

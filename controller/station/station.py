@@ -60,7 +60,7 @@ class Station:
     stand_ins: StandIns | None = None
     opened: ExitStack = field(default_factory=ExitStack)
     door_open: Callable[[], bool] | None = None
-    """Where a door switch is fitted."""
+    """Says whether the door is open. It is None where no door switch is fitted."""
     _connection: ExitStack = field(default_factory=ExitStack, init=False)
     _cameras: list[Camera] = field(default_factory=list, init=False, repr=False)
     controls: SimControls | None = None

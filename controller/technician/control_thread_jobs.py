@@ -26,7 +26,10 @@ class ControlThreadJobs:
         return self._request is not None
 
     def ask(self, job: Callable[[], _Result]) -> _Result:
-        """Waits for the job's result. A job that cannot begin soon is never begun."""
+        """Has the control thread do a job, and gives its result.
+
+        If the job has not begun within a minute, it is cancelled and `InputError` is raised.
+        """
         future: Future[_Result] = Future()
         with self._asking:
             self._request = (job, future)

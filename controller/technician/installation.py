@@ -67,7 +67,7 @@ class Installation:
         return datetime.fromtimestamp(self._open_until_s) if self.is_opened_by_staff else None
 
     def for_visitors(self) -> Mapping[str, Any]:
-        """Gives what every page needs of this. Anybody may read it."""
+        """Gives the title, the look and the scores that every page needs. Anybody may read them."""
         scores = self.scoreboard.today if self.settings.shows_scores else ()
         return {**self._look, "scores": [score.model_dump() for score in scores]}
 
@@ -137,7 +137,7 @@ class Installation:
             self._write(ALERTS_FILE, delivery.addresses_as_bytes(others), _PRIVATE)
 
     def open_for(self, hours: float) -> None:
-        """Opens the exhibit from now, whatever its opening hours. With 0, it keeps them again."""
+        """Opens the exhibit for this long, whatever its opening hours. With 0, they apply again."""
         until_s = int(self._now_s() + 3600 * hours) if hours else 0
         with self._changing():
             self._open_until_s = min(self._open_until_s, until_s)  # Closing needs no disk.
@@ -166,7 +166,7 @@ class Installation:
         return stamp != earlier
 
     def _read(self, name: str, parse: Callable[[bytes], _Parsed]) -> _Parsed | None:
-        """Gives None for a file that is absent, or that has a problem."""
+        """Parses a file, or gives None if it is absent or faulty. A fault is noted in `problems`."""
         path, parsed = self.folder / name, None
         problems = {file: problem for file, problem in self.problems.items() if file != name}
         unused = Message("{file} is not being used.", file=name)

@@ -31,7 +31,7 @@ class Score(BaseModel, frozen=True):
 
     @property
     def rank(self) -> tuple[float, ...]:
-        """Sorts the best first. The time is for each move, since the rules differ in length."""
+        """Gives a key that sorts the best first. Time counts per move, since the rules differ in length."""
         return (self.moves - self.shortest, self.hints, self.seconds / self.shortest)
 
 
@@ -73,7 +73,7 @@ class Scoreboard:
         self.table = Table(day=self._now().date())
 
     def hear(self, event: Event) -> None:
-        """Follows the show. It touches no file, so the control thread may call it."""
+        """Updates the scores from one event. It touches no file, so the control thread may call it."""
         details, attempt = event.details, self._attempt
         if event.name == EventName.GAME:
             is_fair = details["mode"] is Mode.TAP and sum(map(bool, details["state"])) == 1

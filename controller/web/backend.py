@@ -87,7 +87,7 @@ class Backend(Protocol):
 
     @property
     def installed(self) -> Mapping[str, Any]:
-        """Returns the technician's settings that every page needs, and today's scores. They are public."""
+        """Returns the public part of the technician's settings, and today's scores."""
 
     def send(self, command: Command) -> None:
         """Passes a command to the show."""

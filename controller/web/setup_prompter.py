@@ -28,7 +28,7 @@ class _Sheet:
     stages: int = 0
     heading: Mapping[str, str] | None = None
     notices: list[dict[str, Any]] = field(default_factory=list)
-    """Since the last reply."""
+    """The notices that have come since the last reply."""
     progress: Mapping[str, str] | None = None
     question: dict[str, Any] | None = None
     awaiting: bool = False
@@ -38,9 +38,11 @@ class _Sheet:
 
 
 class SetupPrompter:
+    """Passes the set-up's questions from the control thread to the page, and the replies back."""
+
     def __init__(self) -> None:
         self.wanted = threading.Event()
-        """From when the operator asks for the set-up until it has ended."""
+        """It is set from when the operator asks for the set-up until it has ended."""
         self.look: Callable[[], Image | None] | None = None
         """Gives the station as it is now, to any thread."""
         self.still_png = b""
@@ -62,12 +64,14 @@ class SetupPrompter:
             return {**asdict(self._sheet), "running": running, "number": self._number}
 
     def begin(self) -> None:
+        """Asks for a set-up to begin, unless one is under way."""
         with self._lock:
             if not self.wanted.is_set():
                 self._sheet, self._leaving = _Sheet(), False
                 self.wanted.set()
 
     def leave(self) -> None:
+        """Asks the running set-up to end at its next wait."""
         self._leaving = True
 
     def close(self) -> None:
@@ -111,6 +115,7 @@ class SetupPrompter:
             self._sheet.notices = [{"text": said, "warns": True}] if is_news else []
 
     def open(self, look: Callable[[], Image | None], *, rehearsal: bool) -> None:
+        """Connects the page to a set-up that is starting. `look` gives its live picture."""
         with self._lock:
             self.look, self._sheet.rehearsal = look, rehearsal
 
@@ -148,9 +153,11 @@ class SetupPrompter:
             return reply
 
     def show(self, picture: Image, text: str = "") -> None:
+        """Shows a still picture on the page."""
         self._show(cv2.imencode(".png", picture)[1].tobytes(), text)
 
     def finish(self, outcome: Mapping[str, Any], picture: Image | None = None) -> None:
+        """Replaces what the page shows with the set-up's outcome."""
         with self._lock:
             self._sheet = _Sheet(outcome=_translated(outcome), rehearsal=self._sheet.rehearsal)
             self._prompt = self.look = None

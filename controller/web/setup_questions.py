@@ -1,4 +1,4 @@
-"""The set-up's questions as the page is told them, and its replies as answers. Pure."""
+"""Turns the set-up's questions into what the page shows, and its replies into answers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ _Line = Annotated[str, Field(max_length=_LONGEST_LINE)]
 
 @dataclass(frozen=True)
 class MarkPegs(Question):
-    """Click the foot and the tip of each peg, in the picture last shown."""
+    """Asks for the foot and the tip of each peg to be clicked, in the picture last shown."""
 
     pegs: int
     width_px: int
@@ -43,12 +43,12 @@ class MarkPegs(Question):
 
 
 class Reply(BaseModel):
-    """With nothing but its `number`, it means done."""
+    """The page's reply to a question. One that has only its `number` means "done"."""
 
     model_config = ConfigDict(extra="forbid")
 
     number: int
-    """Of the question. Each is answered once, so a jog is one step, however late it arrives."""
+    """The question's number. Each is answered once, so a repeated jog cannot move the arm twice."""
     text: str | None = Field(None, max_length=_LONGEST_LINE)
     texts: dict[str, _Line] = Field({}, max_length=_MOST_BLANKS)
     way: Way | None = None
@@ -56,7 +56,7 @@ class Reply(BaseModel):
     undo: bool = False
     clicks: list[PegClicks] = []
     delegate: bool = False
-    """Leave it to the simulated person."""
+    """Whether to leave the answer to the simulated person."""
 
 
 def described(question: Question) -> dict[str, Any]:

@@ -73,6 +73,7 @@ def _checked(station: "Station") -> "Report":
 
 
 def describe(report: "Report") -> list[str]:
+    """Gives the report as lines for the terminal: one for each peg, and then the verdict."""
     lines = []
     for finding in report.pegs:
         error = (
@@ -90,7 +91,7 @@ def _remedy(report: "Report") -> str:
 
 
 def _saved(report: "Report", path: Path) -> Path | None:
-    """A full disk must not cost the verdict."""
+    """Saves the report's picture and gives its path. A failure is only printed, so the verdict stands."""
     from controller.vision.capture.pictures import write_picture
 
     try:

@@ -105,7 +105,7 @@ def vision(
 
 
 def _add_pictures(options: StationOptions, paths: list[Path], texts: list[str]) -> None:
-    """Teach further pictures. If any is refused, none is saved."""
+    """Teaches further pictures. If any is refused, none is saved."""
     from controller.station.build_show import learned_board
     from controller.vision.capture.pictures import read_picture
     from controller.vision.teach.stored import with_taught_picture
@@ -164,7 +164,7 @@ def _parse_clicks(text: str) -> "PegClicks":
 def _parse_states(
     texts: list[str], options: StationOptions, station: "Station", clicked_pegs: int
 ) -> list[State]:
-    """A state that is written out tells the size of those that are only a peg's letter."""
+    """Reads the positions. One that is written out gives the size of those that are a peg's letter."""
     puzzle = station.rig_file.rig.puzzle
     pegs = clicked_pegs or options.pegs or (puzzle.pegs if puzzle else None)
     written = [parse_state(text, pegs=pegs) for text in texts if any(map(str.isdigit, text))]
@@ -209,6 +209,7 @@ def _find_pegs(station: "Station", image: "Image", pegs: int) -> "list[PegClicks
 
 
 def clicks_on_a_page(image: "Image", pegs: int) -> "list[PegClicks]":
+    """Opens a page on which the user clicks the pegs, and waits for the clicks."""
     from controller.web.peg_clicks import ask_peg_clicks
 
     def announce(url: str) -> None:

@@ -86,6 +86,7 @@ def autostart(
 
 
 def unit_text(command: Sequence[str], home: Path) -> str:
+    """Gives the systemd unit that runs this command with this data folder."""
     if any(letter in "\"'\\$" or letter < " " for letter in command[0]):
         # systemd takes no such program's name, however it is escaped.
         command = ["/bin/sh", "-c", 'exec "$0" "$@"', *command]
@@ -94,7 +95,7 @@ def unit_text(command: Sequence[str], home: Path) -> str:
 
 
 def _quoted(text: str) -> str:
-    """As one word in which systemd sees no specifier, no quote and no new line."""
+    """Quotes a text as one word, in which systemd sees no specifier, no quote and no new line."""
     escaped = "".join(
         letter
         if letter.isprintable() and letter not in '"\\'
@@ -105,7 +106,7 @@ def _quoted(text: str) -> str:
 
 
 def _program() -> str:
-    """The `hanoi` of this very environment, since a service has no PATH of ours."""
+    """Finds this environment's `hanoi` by its full path, since a service does not have our PATH."""
     program = shutil.which("hanoi", path=sysconfig.get_path("scripts")) or shutil.which("hanoi")
     if not program:
         raise InputError("The `hanoi` program cannot be found. Install it with `pip install .`.")

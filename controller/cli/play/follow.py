@@ -79,7 +79,7 @@ def follow(
 
 
 def _is_an_arms(rig_file: "RigFile") -> bool:
-    """Tell whether the rig belongs to an arm, and so must not be taught another toy from this page."""
+    """Says whether the rig belongs to an arm, and so must not be taught another toy from this page."""
     return rig_file.rig.pegs is not None
 
 

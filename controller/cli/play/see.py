@@ -76,7 +76,7 @@ def _pictures(station: "Station", paths: list[Path] | None) -> Iterator[tuple[st
 
 
 def _new_file(folder: Path, stem: str) -> Path:
-    """Never one that exists: it could be somebody's only copy of a picture."""
+    """Gives a file name that is not in use, since an existing picture may be somebody's only copy."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -55,6 +55,7 @@ def check(
 
 
 def read_list(file: str) -> str:
+    """Reads a move list from a file or standard input, with a prompt if that is a terminal."""
     if file == STANDARD_INPUT and sys.stdin.isatty():
         end = "Ctrl-Z, Enter" if sys.platform == "win32" else "Ctrl-D"
         print(f"Type the moves, one a line, like 'A to C'. End with {end}.", file=sys.stderr)

@@ -143,7 +143,10 @@ def _summary(solution: Solution, via: int | None) -> str:
 
 
 def _may_print(moves: int) -> bool:
-    """Ask before flooding a terminal or filling a disk. A pipe's reader can stop by itself."""
+    """Says whether to print this many moves, and asks first if they would flood a terminal or a disk.
+
+    It never asks for a pipe, whose reader can stop by itself.
+    """
     if moves <= (MOST_MOVES_TO_A_TERMINAL if sys.stdout.isatty() else MOST_MOVES_TO_A_FILE):
         return True
     if not sys.stdout.isatty() and not _writing_to_a_file():

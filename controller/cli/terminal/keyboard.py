@@ -46,7 +46,7 @@ else:
     _ARROWS = {"A": UP, "B": DOWN, "C": RIGHT, "D": LEFT}
 
     def _in_foreground() -> bool:
-        """A job in the background would be suspended for touching the terminal."""
+        """Says whether we may touch the terminal. A background job would be suspended for that."""
         try:
             return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
         except OSError:

@@ -19,6 +19,8 @@ _COUNTDOWN = "Keep clear: the arm moves in 3 seconds."
 
 
 class LiveView:
+    """Shows a game in the terminal, from the show's events."""
+
     def __init__(self, console: Console, heading: str, footing: str) -> None:
         self._console = console
         self._heading = heading
@@ -58,6 +60,7 @@ class LiveView:
 
 
 def towers(state: State) -> list[Text]:
+    """Draws a position as rows of coloured text, from the top down."""
     disks = sum(map(len, state))
     width = 2 * disks + 7
     rows = []

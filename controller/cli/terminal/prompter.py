@@ -49,6 +49,8 @@ _HOW_TO_ANSWER = {
 
 
 class TerminalPrompter:
+    """Prints a procedure's questions, and turns key presses into their answers."""
+
     def __init__(self, console: Console, stop: Stop) -> None:
         self._console = console
         self._stop = stop
@@ -58,7 +60,7 @@ class TerminalPrompter:
         self._line = ""
         self._texts: dict[str, str] = {}
         self._blank = 0
-        """A form is asked one blank at a time."""
+        """Which blank of a form is being asked for."""
         self._status_shown = False
 
     def on_key(self, key: str) -> None:
@@ -215,7 +217,7 @@ class TerminalPrompter:
         self._status(f"Ready. Steps of {self._step:g}{unit}.")
 
     def _status(self, text: str) -> None:
-        """On a line that whatever comes next will replace."""
+        """Shows a text on a line that whatever comes next will replace."""
         console = self._console
         if not console.is_terminal:
             return

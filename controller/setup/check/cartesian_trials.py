@@ -19,18 +19,21 @@ from controller.puzzle import Move, State, apply_move
 from controller.setup.trial_moves import lap, what_went_wrong
 
 _HANDICAP_SHARE = 0.25
-"""Of the clearance, along each level axis."""
+"""How far off the hard trials aim along x and y, as a share of the clearance."""
 
 
 def measure_pegs(*_: object) -> list[PegFinding]:
-    """Finds nothing, since these arms carry no marker. Their trials are therefore always hard."""
+    """Returns no findings, since these arms carry no marker to measure by."""
     return []
 
 
 def try_pegs(
     mover: CartesianMover, reader: BoardReader, state: State, *, hard: bool
 ) -> list[PegFinding]:
-    """Stops at the first miss. Otherwise the disks end as they began."""
+    """Carries disks to each peg, and gives a finding for each move. `hard` adds moves aimed off.
+
+    It stops at the first miss. Otherwise the disks end as they began.
+    """
     planner, true_mm = mover.planner, np.zeros(3)
     off_mm = _HANDICAP_SHARE * planner.layout.puzzle.clearance_mm * np.array([1.0, 1.0, 0.0])
     trials = [(move, true_mm) for move in lap(state, min(2, reader.board.disks))]
@@ -78,7 +81,10 @@ def try_pegs(
 def _aimed(
     layout: CartesianLayout, move: Move, lying_mm: Vector, aim_mm: Vector
 ) -> CartesianLayout | None:
-    """To take the disk where it was left, and put it down beside the axis. None if out of reach."""
+    """Gives a layout that takes the disk where it was left, and puts it down off the peg's axis.
+
+    Gives None if either place is out of reach.
+    """
     layout = layout.shifted(move.source, lying_mm).shifted(move.target, aim_mm)
     return (
         None if any(problem_at_peg(layout, peg) for peg in (move.source, move.target)) else layout

@@ -32,12 +32,12 @@ from controller.setup.trial_moves import lap, what_went_wrong
 from controller.vision.reading import Image
 
 _HANDICAP_MM = np.array([0.0, 1.5, 1.0])
-"""Outwards, to the left, and up."""
+"""How far off the hard trials aim: outwards, to the left, and up."""
 _WRIST_PLAY_MM = 2.0
-"""Lost from an outward push, if the hand hangs so that its wrist bears no weight."""
+"""How much of an outward push the wrist's play takes, when the gripper hangs straight down."""
 _HANGING_DEG = 75.0
 _LIFTED_MM = 4.0
-"""The hand dips as it starts outwards, and must not drag on the disk below."""
+"""The gripper dips as it starts outwards, and must not drag on the disk below."""
 _USUAL_SEARCHES_ON_FLAT_PEG = 3
 
 
@@ -65,7 +65,10 @@ def measure_pegs(
 def try_pegs(
     mover: JointMover, reader: BoardReader, state: State, *, hard: bool
 ) -> list[PegFinding]:
-    """Stops at the first failure. Otherwise the disks end as they began."""
+    """Carries disks to each peg, and gives a finding for each move. With `hard`, every aim is off.
+
+    It stops at the first failure. Otherwise the disks end as they began.
+    """
     return _Trials(mover, reader, state).run(hard=hard)
 
 
@@ -136,7 +139,7 @@ class _Trials:
         return PegFinding(move.target, CheckVerdict.PASS)
 
     def _push_aside(self, outwards_mm: float) -> None:
-        """Moves disk 1 as far as its peg allows. For the rest it slides between the pads."""
+        """Pushes disk 1 until it meets its peg. Any further travel slides it between the pads."""
         loop, planner, peg = self._mover.loop, self._planner, self._peg_of_smallest()
         move = Move(1, peg, peg)
         lifting, pushing = (

@@ -28,6 +28,7 @@ def draw_verdict(
     pegs: Sequence[PegFinding],
     clearance_mm: float,
 ) -> Image:
+    """Draws the check's result above the camera's frame, with a line down to each peg."""
     zoom = _WIDTH_PX / frame.shape[1]
     photo = cv2.resize(frame, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
     picture = np.vstack([np.full((_PANEL_PX, _WIDTH_PX, 3), _PANEL), photo]).astype(np.uint8)

@@ -30,6 +30,8 @@ _TRIALS = {Family.JOINT: joint_trials, Family.CARTESIAN: cartesian_trials}
 
 @dataclass(frozen=True)
 class Report:
+    """The result of checking a station: a finding for each peg, and a picture of them."""
+
     pegs: list[PegFinding]
     clearance_mm: float
     picture: Image

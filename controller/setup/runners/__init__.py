@@ -1,1 +1,1 @@
-"""Carry out a procedure's requests on each kind of arm."""
+"""Carries out a procedure's requests on each kind of arm."""

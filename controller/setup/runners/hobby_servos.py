@@ -21,6 +21,8 @@ _SETTLING_MS = 300
 
 
 class HobbyServoBench:
+    """Carries out the requests of `measure_servos`, with the servos' stored limits lifted."""
+
     def __init__(
         self, link: Link, interview: Interview, servos: Servos, interlock: Interlock
     ) -> None:

@@ -94,6 +94,7 @@ class _Runner:
             loop.follow(timed(path_deg, Pace.GENTLE, _SLOWDOWN))
 
     def _held_still(self, request: questions.Guide) -> Vector | Undo:
+        """Waits until the person has led the arm somewhere and holds it still, and gives its readings."""
         loop = self._loop
         self._prompter.ask(request)
         start_deg, arrived, tick = loop.state.joints_deg, False, limited(loop, loop.tick)
@@ -111,7 +112,11 @@ class _Runner:
         return np.asarray(np.median(readings_deg, axis=0))
 
     def _watch_turn(self, chore: Chore) -> Vector:
-        """Lasts until the joint has stopped, or its further turning would count against the next."""
+        """Waits until a joint has been turned far, and gives how far each has turned.
+
+        It then waits for the arm to stop, or the rest of the turn would count against the next
+        joint.
+        """
         loop, far_deg = self._loop, np.full(JAW + 1, _OTHER_TURNED_DEG)
         far_deg[chore.joint] = _TURNED_DEG
         self._prompter.ask(chore)
@@ -142,7 +147,7 @@ class _Runner:
         return False
 
     def _present(self, request: arm_requests.Present) -> None:
-        """A nudge is smaller than the play, so back off each time and arrive afresh."""
+        """Backs off and comes down on the peg afresh, since a nudge is smaller than the play."""
         loop, layout = self._loop, request.layout
         planner, model = JointPlanner(layout, Pace.GENTLE), layout.model
         jaw_deg = model.forward(loop.target_deg).jaw_deg

@@ -16,6 +16,8 @@ _MOST_MISSED_POLLS = 25
 
 
 class So101Bench:
+    """Carries out the requests of `set_up_servos` directly on the bus."""
+
     def __init__(
         self,
         bus: FeetechBus,

@@ -103,7 +103,7 @@ class AlertSender:
         self._outdated = threading.Event()
 
     def send(self, alert: Alert) -> None:
-        """Returns at once. An alert that fails is tried again until a newer one outdates it."""
+        """Starts sending an alert to every address. One that fails is retried until a newer alert comes."""
         self.give_up()
         self._outdated = outdated = threading.Event()
         for address in self._addresses():
@@ -128,7 +128,7 @@ class AlertSender:
 
 
 def _ask_apprise(request: Mapping[str, object]) -> str | None:
-    """Gives the service's name, or None for any failure."""
+    """Runs Apprise on a request in its own process, and gives the service's name, or None if it fails."""
     try:
         done = subprocess.run(
             [sys.executable, "-P", str(_PROGRAM)],

@@ -41,7 +41,7 @@ class OutageWatch:
     def advance(
         self, trouble: Trouble | None, elapsed_s: float, longest_down_s: float
     ) -> Alert | None:
-        """Takes in how things stand, `elapsed_s` after the last call. Gives any alert that is due."""
+        """Takes the show's present trouble, `elapsed_s` after the last call, and gives any alert due."""
         outage = self._outage
         if self._trouble:
             outage.down_s += elapsed_s

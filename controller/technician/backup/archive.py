@@ -194,7 +194,7 @@ def _with_pictures(name: str, rig_file: RigFile) -> list[tuple[str, bytes]]:
 
 
 def _add_journal(archive: zipfile.ZipFile, journal: Path) -> None:
-    """Has SQLite make the copy, since the show may be writing."""
+    """Adds a copy of the journal to the backup. SQLite makes the copy, since the show may be writing."""
     if schema.kind_of(journal) is schema.Kind.ABSENT:
         return
     with tempfile.TemporaryDirectory(prefix=".backup-", dir=journal.parent) as folder:

@@ -91,7 +91,9 @@ def parts_of(names: Iterable[str]) -> list[str]:
 
 
 def restore(unpacked: Unpacked, places: Places) -> Restored:
-    """Makes every change or none. It may set the stop and the pause, and never clears either."""
+    """Puts all of a backup's files in place, or none. It may set the stop and the pause, but never
+    clears them.
+    """
     if has_listener(places.folder / stop_latch_path().name):
         raise InputError(
             Message("Another hanoi program is driving the arm. End it, and try again.")
@@ -145,7 +147,7 @@ def _moves(
 
 
 def _save_rig(source: Path, target: Path, kept: Path) -> None:
-    """Saves it as any rig is saved, so that the present one is also among the earlier rigs."""
+    """Saves the backup's rig as any rig is saved, so that the present one joins the earlier rigs."""
     if target.exists():
         if filecmp.cmp(source, target, shallow=False):
             return

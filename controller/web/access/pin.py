@@ -89,6 +89,7 @@ class Gate:
 
     @property
     def awaits_pin(self) -> bool:
+        """Says whether a PIN is needed but none has been set yet."""
         return self._pin_file is not None and self._pin_file.stored is None
 
     def admits(self, token: str, *, renew: bool = False) -> bool:

@@ -21,6 +21,8 @@ _Peg = Annotated[int, Body(ge=0, lt=MAX_PEGS)]
 
 
 class PublicStatus(BaseModel):
+    """What the exhibit is doing, in the form that scripts may rely on."""
+
     phase: Phase
     state: State | None = Field(description="Each peg's disks from the bottom up, as last seen.")
     reason: str | None = Field(description="A code that says more than the phase, if there is one.")

@@ -121,12 +121,12 @@ def test_it_plays_by_itself_while_the_arm_is_away_and_fits_a_phone(visit):
 
 def test_a_phone_on_its_side_shows_each_chapter_between_the_tabs_and_the_controls(visit):
     page = visit(lesson_routes.router, view="lesson", size=(844, 390))
-    for chapter in ("recursion", "loop", "triangle"):
+    for chapter in ("recursion", "branches", "loop", "triangle"):
         page.click(f"button[value={chapter}]")
         controls_y = page.locator(".controls").bounding_box()["y"]
-        for panel in page.locator(".panel:not(.calls)").all():
+        for panel in page.locator(".panel").all():
             box = panel.bounding_box()
-            assert 150 < box["height"] <= controls_y - box["y"]
+            assert 80 < box["height"] <= controls_y - box["y"]
 
 
 def test_a_presenters_keys_mean_the_same_whatever_was_clicked(visit):

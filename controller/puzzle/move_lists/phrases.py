@@ -49,6 +49,8 @@ class Phrase:
     """The same for every move that one print statement writes."""
     is_sure: bool
     """False if it might as well be a heading, a total or a row of a drawing."""
+    has_direction: bool
+    """Whether a word such as "to" points at one of its pegs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,6 +172,7 @@ def _read_phrase(words: list[Word]) -> Phrase | Doubt | None:
         tuple(words[index].slot for index in numbers),
         tuple(word.kind if word.kind in _PEG_LIKE else word.text for word in words),
         is_sure and not _is_heading(words[: pairs[0][1]]) and not _has_total(words),
+        _has_direction(words, pegs or numbers),
     )
 
 

@@ -39,6 +39,10 @@ _OUR_OWN_REPORT = re.compile(
     r"|```\w*|sep=.",
     re.IGNORECASE,
 )
+_SOURCE_CODE = re.compile(
+    r"\b(?:def|function|void|fn|func|procedure) \w++ ?\(|^(?:from [\w.]++ )?import \w", re.MULTILINE
+)
+_CHARACTERS_SEARCHED_FOR_CODE = 20_000
 _TURN_OF_THE_LOOP = re.compile(r"^pair [a-h]-[a-h]: ", re.IGNORECASE)
 _CELL_BORDER = re.compile(r" *+[,;|\t] *+| ++")
 _FIELDS = {
@@ -77,6 +81,12 @@ class MoveList:
                 break
         else:
             self._text = text
+        # A program may stand above what it printed, but by itself its lines would pass for moves.
+        has_code = _SOURCE_CODE.search(text, 0, _CHARACTERS_SEARCHED_FOR_CODE)
+        if has_code and not self._style.has_pattern:
+            raise PuzzleError(
+                Message("This is a program, not a list of moves. Run it, and give what it prints.")
+            )
 
     def __iter__(self) -> Iterator[tuple[int | None, Entry]]:
         self._passed_over.clear()

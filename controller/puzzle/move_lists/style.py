@@ -96,6 +96,11 @@ class Style:
             return ""
         return Message("Peg {number} in the list is peg A.", number=self._first_peg)
 
+    @property
+    def has_pattern(self) -> bool:
+        """Says whether several moves are worded alike, as those that a program prints are."""
+        return any(len(rows) >= _FEWEST_FOR_A_PATTERN for rows in self._rows.values())
+
     def has_moves(self, line: Line) -> bool:
         """Says whether a line holds moves.
 
@@ -175,7 +180,8 @@ class Style:
     def _find_titles(self, rows: Sequence[_Row]) -> set[object]:
         """Finds a line such as "Taking the tower from A to C" above or below a whole solution.
 
-        It must be worded like no other, go from the start to the goal, and be one line too many.
+        It must be worded like no other, be one line too many, and go from the start to the goal. The
+        first line may instead go nowhere, as the pupil's name does in "Amy B, class 7C".
         """
         odd = [
             row for row in (*rows[:1], *rows[1:][-1:]) if len(self._rows[row.phrase.template]) == 1
@@ -186,7 +192,11 @@ class Style:
         whole_way = ListedMove(None, *(self._pegs_by_role()[::2] or (0, 0)))
         with suppress(PuzzleError):
             if all(
-                self._move(row, "") == whole_way and len(set(row.phrase.template) - known) > 1
+                len(set(row.phrase.template) - known) > 1
+                and (
+                    (row is rows[0] and not row.phrase.has_direction)
+                    or self._move(row, "") == whole_way
+                )
                 for row in odd
             ):
                 return {row.phrase.template for row in odd}

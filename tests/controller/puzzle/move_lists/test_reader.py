@@ -318,3 +318,38 @@ def test_any_text_gives_a_verdict_or_a_puzzle_error(pieces, space):
     except PuzzleError:
         return
     assert verdict.solved == (verdict.state == tower(2, 2) and not verdict.illegal)
+
+
+SOLUTION = "A to C\nA to B\nC to B\nA to C\nB to A\nB to C\nA to C\n"
+PROGRAM = """\
+'A recursive program, to watch in a terminal'
+def hanoi(n, source, spare, target):
+    if n > 0:
+        hanoi(n - 1, source, target, spare)
+        print(f"{source} to {target}")
+        hanoi(n - 1, spare, source, target)
+"""
+
+
+@pytest.mark.parametrize("heading", ["Amy B, class 7C", "Ben C. Year 9 B", "Here is a list I made"])
+def test_letters_in_a_pupils_heading_are_not_a_move(heading):
+    assert check(tower(3), tower(3, 2), f"{heading}\n{SOLUTION}").solved
+
+
+def test_a_move_in_other_words_is_not_a_heading():
+    assert check(tower(3), tower(3, 2), SOLUTION.replace("A to C", "we begin with A C", 1)).solved
+    assert not check(tower(3), tower(3, 2), f"we begin with A to B\n{SOLUTION}").solved
+
+
+@pytest.mark.parametrize(
+    "program",
+    [PROGRAM, "import robot\nrobot.move(0, 2)", "void hanoi(int n, char a, char b, char c) {\n}"],
+)
+def test_a_program_handed_in_without_its_moves_is_called_a_program(program):
+    with pytest.raises(PuzzleError, match="This is a program"):
+        check(tower(3), tower(3, 2), program)
+
+
+def test_a_program_may_stand_above_its_moves():
+    program = PROGRAM.split("\n", 1)[1].replace('f"{source} to {target}"', "move")
+    assert check(tower(3), tower(3, 2), program + SOLUTION).solved

@@ -52,7 +52,7 @@ def read_puzzle(
 ) -> tuple[State, State]:
     """Reads the start and the goal. Whichever is written out gives the other its size."""
     check_size(disks or 0, MIN_PEGS if pegs is None else pegs)
-    texts = {"start": _position_text(start), "goal": _position_text(goal)}
+    texts = {"starting": _position_text(start), "goal": _position_text(goal)}
     written = [
         _parse(role, text, disks, pegs) for role, text in texts.items() if not is_peg_letter(text)
     ]
@@ -60,7 +60,8 @@ def read_puzzle(
         raise InputError(f"How many disks? {how_to_give_disks}")
     disks = count_disks(written[0]) if disks is None else disks
     pegs = pegs or max(map(len, written), default=MIN_PEGS)
-    return _parse("start", texts["start"], disks, pegs), _parse("goal", texts["goal"], disks, pegs)
+    first, last = (_parse(role, text, disks, pegs) for role, text in texts.items())
+    return first, last
 
 
 def read_text(name: str, *, limit_bytes: int) -> str:
@@ -96,4 +97,4 @@ def _parse(role: str, text: str, disks: int | None, pegs: int | None) -> State:
     try:
         return parse_state(text, disks=disks, pegs=pegs)
     except PuzzleError as error:
-        raise PuzzleError(f"In the {role}: {error}") from None
+        raise PuzzleError(f"Check the {role} position. {error}") from None

@@ -9,11 +9,21 @@ from calibration.messages import Message
 from controller.puzzle.errors import ImpossibleError, PuzzleError, TooLargeError
 from controller.puzzle.move_lists.entries import Entry, ListedMove
 from controller.puzzle.notation import parse_state
-from controller.puzzle.position import Move, State, check_peg, count_disks, format_state, locate
+from controller.puzzle.position import (
+    Move,
+    State,
+    check_peg,
+    count_disks,
+    format_state,
+    locate,
+    peg_name,
+)
 from controller.puzzle.rules import Rules, apply_move, no_such_disk, quota
 from controller.puzzle.solution import Solution
 from controller.puzzle.solver import check_puzzle, solve
 from controller.puzzle.wording import counted, readable
+
+_MOST_DISKS_LISTED = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,24 +217,39 @@ def _unsolved_text(
     best: Solution | PuzzleError,
     onward: Solution | PuzzleError,
 ) -> str:
-    position = format_state(state) if count_disks(state) <= 30 else "reached"
     if illegal:
         line = f" (line {illegal.line:,})" if illegal.line else ""
-        fault = f"Move {illegal.number:,}{line} is illegal. {illegal.reason}\nBefore it, the"
+        fault = f"Move {illegal.number:,}{line} is illegal. {illegal.reason}"
     else:
-        fault = f"Not solved after {counted(made, 'legal move')}.\nThe"
-    fault += f" position {position}"
+        fault = f"Not solved after {counted(made, 'legal move')}."
+    if count_disks(state) <= _MOST_DISKS_LISTED:
+        when = "Before that move" if illegal else "At the end"
+        fault += f"\n{when}, the position is {format_state(state)} ({_in_words(state)})."
+    return f"{fault}\n{_outlook(made, best, onward)}"
+
+
+def _in_words(state: State) -> str:
+    return "; ".join(
+        f"{', '.join(map(str, disks))} on {peg_name(peg)}"
+        for peg, disks in enumerate(state)
+        if disks
+    )
+
+
+def _outlook(made: int, best: Solution | PuzzleError, onward: Solution | PuzzleError) -> str:
+    """Says how many moves would finish the puzzle, and whether those made so far wasted any."""
     if isinstance(onward, ImpossibleError):
-        return f"{fault} leads nowhere. {onward}"
+        return f"The goal cannot be reached from there. {onward}"
     if isinstance(onward, PuzzleError):
-        return f"{fault} is too large to search for the way on."
-    fault += f" is {counted(onward.count, 'move')} from the goal"
-    if isinstance(best, PuzzleError):
-        return f"{fault}."
-    excess = made + onward.count - best.count
-    comparison = f"{readable(excess)} more than" if excess > 0 else "no more than"
-    total = f"{readable(made + onward.count)} in all, {comparison} {_standard(best)}"
-    return f"{fault}. That would make {total}."
+        return "The puzzle is too large to search for a way to finish."
+    finish = f"Finishing from there takes {counted(onward.count, 'move')}"
+    if isinstance(best, PuzzleError) or not made:
+        return f"{finish}."
+    total = made + onward.count
+    if total <= best.count:
+        return f"{finish}. No move has been wasted so far."
+    excess = f"{readable(total - best.count)} more than {_standard(best)}"
+    return f"{finish}. That makes {readable(total)} in all, {excess}."
 
 
 def _standard(best: Solution) -> str:

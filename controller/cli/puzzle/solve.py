@@ -41,6 +41,9 @@ _MOVE_NUMBER = re.compile(
 
 def solve(
     disks: Annotated[int | None, typer.Argument(metavar="N", min=1, help=DISKS_HELP)] = None,
+    disks_option: Annotated[
+        int | None, typer.Option("--disks", metavar="N", min=1, help="Another way to give N.")
+    ] = None,
     rules: RulesOption = Rules.CLASSIC,
     pegs: PegsOption = None,
     start: StartOption = None,
@@ -88,6 +91,9 @@ def solve(
     asked = {"--count": count, "--at": at is not None, "--per-disk": per_disk, "--tally": tally}
     if len(chosen := [flag for flag, given in asked.items() if given]) > 1:
         raise InputError(f"{' and '.join(chosen)} ask for different output. Give one of them.")
+    if disks and disks_option and disks != disks_option:
+        raise InputError(f"Is it {disks} disks or {disks_option}? Give the number once.")
+    disks = disks or disks_option
     advice = "Give the number, as in 'hanoi solve 3', or a position, as in --from 3/21/."
     first, last = read_puzzle(
         "A" if start is None else start, goal, disks, pegs, how_to_give_disks=advice

@@ -108,7 +108,9 @@ def test_an_unfinished_list_is_told_what_remains():
     verdict = check(START, GOAL, [Move(1, 0, 2)])
     assert (verdict.solved, verdict.illegal, verdict.remaining) == (False, None, 3)
     assert verdict.state == ((2,), (), (1,))
+    assert "2//1 (2 on A; 1 on C)" in verdict.text
     assert "4 in all, 1 more than the shortest" in verdict.text
+    assert "No move has been wasted" in check(START, GOAL, "ab").text
 
 
 def test_the_quota_must_be_used_exactly():

@@ -47,3 +47,16 @@ def test_files_that_cannot_be_a_list_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("controller.cli.puzzle.check.MAX_LIST_CHARACTERS", 5)
     with pytest.raises(InputError, match="limit of 5 bytes"):
         hanoi("check --disks 2", stdin="ab ac bc")
+
+
+def test_every_file_of_a_class_is_marked_whatever_the_others_hold(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"unclear": "A to", "short": "ab", "right": "ab ac bc"}.items():
+        (tmp_path / name).write_text(text)
+    result = hanoi("check --disks 2 --json unclear absent short right")
+    marks = [(each["file"], each["solved"]) for each in map(json.loads, result.stdout.splitlines())]
+    assert marks == [("unclear", False), ("absent", False), ("short", False), ("right", True)]
+    assert result.exit_code == 2
+
+    result = hanoi("check --disks 2 right right")
+    assert (result.exit_code, result.stdout.count("right: Solved in 3 moves")) == (0, 2)

@@ -128,8 +128,8 @@ def test_a_solution_that_is_only_the_best_known_says_so(output):
         ("", "How many disks"),
         ("20001", "20,000 disks"),
         ("3 --pegs 0", "3 to 8 pegs"),
-        ("3 --to D", "In the goal: There is no peg D"),
-        ("4 --from 321//", "In the start: Disk 4 is missing"),
+        ("3 --to D", "Check the goal position. There is no peg D"),
+        ("4 --from 321//", "Check the starting position. Disk 4 is missing"),
         ("3 --via x", "not a peg"),
         ("3 --at 1,5", "not a move's number"),
         ("3 --at 8", "has 7 moves"),
@@ -194,3 +194,9 @@ def test_an_endless_solution_to_a_terminal_asks_first(answer, then):
         finally:
             process.kill()
             os.close(keyboard)
+
+
+def test_the_number_of_disks_can_be_given_as_for_every_other_command():
+    assert hanoi("solve --disks 4 --count").stdout == "15\n"
+    with pytest.raises(InputError, match="3 disks or 4"):
+        hanoi("solve 3 --disks 4")

@@ -33,17 +33,17 @@ class _Abandoned(BaseException):
     """Ends a set-up that the page has left. As with Ctrl-C, the arm holds, and no step can catch it."""
 
 
-def set_up_from_page(desk: SetupPrompter, rig_file: RigFile, stop: Stop) -> bool:
+def set_up_from_page(page: SetupPrompter, rig_file: RigFile, stop: Stop) -> bool:
     """Runs the set-up, and says whether the rig came out fit to play. The page is told how."""
-    plain = real_devices(lambda image, pegs: clicks_from(desk, devices, image, pegs))
+    plain = real_devices(lambda image, pegs: clicks_from(page, devices, image, pegs))
     with closing(Viewfinder(plain.clock)) as viewfinder:
-        devices: SetupDevices = watched(_filmed(plain, viewfinder), desk, stop)
-        desk.open(viewfinder.look, rehearsal=False)
-        return set_up_at(desk, devices, desk, rig_file)
+        devices: SetupDevices = watched(_filmed(plain, viewfinder), page, stop)
+        page.open(viewfinder.look, rehearsal=False)
+        return set_up_at(page, devices, page, rig_file)
 
 
 def set_up_at(
-    desk: SetupPrompter, devices: SetupDevices, prompter: Prompter, rig_file: RigFile
+    page: SetupPrompter, devices: SetupDevices, prompter: Prompter, rig_file: RigFile
 ) -> bool:
     """Runs the wizard on these devices, tells the page how it ended, and says whether the rig passed."""
 
@@ -57,26 +57,26 @@ def set_up_at(
         notes = getattr(trouble, "__notes__", [])
         cause = Message("{error}", error=trouble) if kind == "trouble" else ""
         message = sentences(cause, LIMP_ADVICE if LIMP_ADVICE in notes else "")
-        desk.finish(
+        page.finish(
             {"kind": kind, "message": message, "holding": HOLDING_ADVICE in notes, **kept()}
         )
         if isinstance(trouble, (_Abandoned, *_EXPLAINED)):
             return False
         raise
-    desk.finish(
+    page.finish(
         {"kind": report.verdict, "camera": report.camera, **report.as_json(), **kept()},
         report.picture,
     )
     return report.verdict is not CheckVerdict.FAIL
 
 
-def watched(devices: SetupDevices, desk: SetupPrompter, stop: Stop) -> SetupDevices:
+def watched(devices: SetupDevices, page: SetupPrompter, stop: Stop) -> SetupDevices:
     """Gives devices that obey the page's stop, and end the set-up when the page leaves it."""
     has_left = False
 
     def before_waiting() -> None:
         nonlocal has_left
-        if desk.is_abandoned and not has_left:
+        if page.is_abandoned and not has_left:
             has_left = True  # Only once, because holding the arm takes a few more ticks.
             raise _Abandoned
 
@@ -89,13 +89,13 @@ def watched(devices: SetupDevices, desk: SetupPrompter, stop: Stop) -> SetupDevi
 
 
 def clicks_from(
-    desk: SetupPrompter, devices: SetupDevices, image: Image, pegs: int
+    page: SetupPrompter, devices: SetupDevices, image: Image, pegs: int
 ) -> list[PegClicks]:
     """Asks the page for the pegs' places. Gives none if that was left to the simulated person."""
-    desk.show(image)
-    desk.ask(MarkPegs(pegs, width_px=image.shape[1], height_px=image.shape[0]))
-    while (reply := desk.reply()) is None:
-        devices.interview(desk).wait()
+    page.show(image)
+    page.ask(MarkPegs(pegs, width_px=image.shape[1], height_px=image.shape[0]))
+    while (reply := page.reply()) is None:
+        devices.interview(page).wait()
     return [] if reply.delegate else reply.clicks
 
 

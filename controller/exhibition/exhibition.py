@@ -199,7 +199,11 @@ class Exhibition:
 
     def checks(self) -> Sequence[Mapping[str, Any]]:
         if (running := self._running) is None:
-            raise InputError(Message("The exhibit is not running. Finish the set-up first."))
+            if self.needs_setup:
+                raise InputError(Message("The exhibit is not running. Finish the set-up first."))
+            if self.stop.pressed:
+                raise InputError(Message("Clear the stop, and press the button again."))
+            raise InputError(Message("The exhibit is still starting. Check again in a moment."))
         found = examine_running(running.station, running.exhibit, running.journal)
         return [check.for_page() for check in found]
 

@@ -54,6 +54,18 @@ def test_with_no_show_running_the_bundle_still_has_the_journal_and_the_named_rig
     assert {"events.jsonl", "saved/rig.toml"} <= set(names)
 
 
+def test_a_check_with_no_show_running_names_what_it_waits_for(hanoi_home, tmp_path):
+    exhibition = Exhibition(RealSource(tmp_path / "rig.toml"), print)
+    with pytest.raises(InputError, match="still starting"):
+        exhibition.checks()
+    exhibition.stop.press()
+    with pytest.raises(InputError, match="Clear the stop"):
+        exhibition.checks()
+    exhibition.needs_setup = True
+    with pytest.raises(InputError, match="Finish the set-up"):
+        exhibition.checks()
+
+
 @dataclass
 class RehearsedVenue(TaughtVenue):
     set_ups: int = 0

@@ -24,10 +24,14 @@ function surprise(news) {
   return t("news.meddled", { count: news.disks.length, disks }) + t("news.new-plan", { count: news.moves });
 }
 
+/** Says whether the news is of putting a disk back, and the arm has gone on to another disk. */
+const isOvertaken = (news, move) => ["retrieve", "set-down"].includes(news?.event) && move && move[0] !== news.disk;
+
 function playing(status, goal, isMine) {
   const { move, mode, game, taps, takes_taps, finished_by_arm } = status;
   const doing = move ? t("now.move", moveWords(move)) : t("now.looking");
-  const news = standing(status, (each) => each.is_narrated, ["move", "solved", "turn"]);
+  const latest = standing(status, (each) => each.is_narrated, ["move", "solved", "turn"]);
+  const news = isOvertaken(latest, move) ? null : latest;
   const isListed = mode === "list" && !takes_taps && !finished_by_arm;
   const whose = status.turn.has_begun && mode !== "attract" && !isMine ? t("now.visitor.playing") : "";
   if (isListed && (game.is_restoring || !news)) {

@@ -12,7 +12,7 @@ import { positionForm } from "../parts/position.js";
 import { language, say, t } from "../parts/texts.js";
 import { installed } from "../technician/look.js";
 
-const VERDICTS = ["fail", "warn", "pass", "skipped"];
+const VERDICTS = ["fail", "warn", "skipped", "pass"];
 const WARM_C = 50;
 const RESTS_AT_C = 55;
 const CUTS_OUT_C = 70;
@@ -58,11 +58,12 @@ function transport({ phase, cause, pausing, stopped }) {
 }
 
 /** Says whether the arm may be switched off, and whether a pause is still to come. */
-function posture({ posture, phase, pausing }) {
-  const isPending = pausing && (phase === "playing" || phase === "countdown");
+function posture({ posture, phase, pausing, stopped }) {
+  const isUnderWay = !stopped && (phase === "playing" || phase === "countdown");
+  const shown = posture === "parked" && isUnderWay ? "setting-off" : posture;
   return [
-    h("p", { class: `verdict ${posture === "parked" ? "pass" : "warn"}` }, t(`operator.postures.${posture}`)),
-    isPending && h("p", { class: "verdict warn" }, t("operator.pause-pending")),
+    h("p", { class: `verdict ${shown === "parked" ? "pass" : "warn"}` }, t(`operator.postures.${shown}`)),
+    pausing && isUnderWay && h("p", { class: "verdict warn" }, t("operator.pause-pending")),
   ];
 }
 
@@ -75,10 +76,11 @@ function settings(status) {
 }
 
 function health({ health: { temperatures_c, bad_exchanges }, phase, cause, has_picture, needs_setup }) {
-  const line = (name, isWell, text) =>
-    h("p", { class: isWell ? "verdict pass" : "verdict fail" }, h("strong", {}, t(`operator.${name}`)), text);
-  const isLinked = !needs_setup && !(phase === "offline" && cause === "arm");
-  const isFilming = has_picture && !(phase === "offline" && cause === "camera");
+  const line = (device, hasAnswered, text) => {
+    const isAway = (phase === "offline" && cause === device) || (needs_setup && !hasAnswered);
+    const [verdict, said] = isAway ? ["fail", t("operator.away")] : hasAnswered ? ["pass", text] : ["", t("operator.awaited")];
+    return h("p", { class: `verdict ${verdict}` }, h("strong", {}, t(`operator.${device}`)), said);
+  };
   const servo = (heat, index) =>
     h(
       "label",
@@ -88,8 +90,8 @@ function health({ health: { temperatures_c, bad_exchanges }, phase, cause, has_p
       h("span", { class: "number" }, `${Math.round(heat)} °C`),
     );
   return [
-    line("link", isLinked, isLinked ? t("operator.lost-replies", { count: bad_exchanges }) : t("operator.away")),
-    line("camera", isFilming, t(isFilming ? "operator.sending" : "operator.away")),
+    line("arm", !needs_setup && phase !== "starting", t("operator.lost-replies", { count: bad_exchanges })),
+    line("camera", has_picture, t("operator.sending")),
     temperatures_c.length ? h("div", { class: "servos" }, temperatures_c.map(servo)) : h("p", { class: "muted" }, t("operator.no-heat")),
   ];
 }
@@ -111,7 +113,22 @@ const checked = ({ title, verdict, message, fix, time }) =>
     h("time", { class: "muted" }, time),
   );
 
+/** The checks, worst first, under one line that says whether the exhibit may open. */
+function checkList(found) {
+  const sorted = VERDICTS.flatMap((verdict) => found.filter((each) => each.verdict === verdict));
+  const worst = sorted[0].verdict;
+  return [h("li", { class: `verdict overall ${worst}`, role: "status" }, t(`operator.overall.${worst}`)), sorted.map(checked)];
+}
+
+/** Buttons here come and go, so the second half of a double tap could land on one that was not meant. */
+function ignoreSecondTap(event) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function mount(root, signal) {
+  root.addEventListener("click", ignoreSecondTap, { capture: true, signal });
   const voice = narrator();
   const [asked, buttons] = [h("div", { class: "row" }), h("div", { class: "transport" })];
   const [options, vitals] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
@@ -120,15 +137,18 @@ export function mount(root, signal) {
   const [arm, correction] = [h("div", { class: "posture", role: "status" }), h("div", { class: "correction" })];
   const software = h("p", { class: "muted" });
   const load = (path, draw) => get(`/api/operator/${path}`).then(draw, (refusal) => toast(refusal.message));
-  const drawChecks = (found) => fill(checks, VERDICTS.map((verdict) => found.filter((each) => each.verdict === verdict).map(checked)));
+  const drawChecks = (lines) => {
+    fill(checks, lines);
+    checks.parentElement.scrollIntoView({ block: "nearest" });
+  };
   const drawNotices = (texts) => {
     fill(notices, texts.map((text) => h("li", {}, say(text))));
     fill(reason, say(texts[0]));
   };
   const check = async ({ currentTarget: pressed }) => {
     pressed.disabled = true;
-    fill(checks, h("li", { class: "muted" }, t("operator.checking")));
-    await get("/api/operator/checks").then(drawChecks, (refusal) => {
+    drawChecks(h("li", { class: "muted" }, t("operator.checking")));
+    await get("/api/operator/checks").then(checkList).then(drawChecks, (refusal) => {
       fill(checks);
       toast(refusal.message);
     });
@@ -172,7 +192,7 @@ export function mount(root, signal) {
     const isExplained = latest?.event === "refused" || ["paused", "unsaved-stop"].includes(latest?.cause);
     reason.hidden = !(needs_setup || isExplained || phase === "needs-go-ahead" || phase === "offline" || (help && !help.wanted));
     refill(pictures, help, () => help?.seen && help.wanted && helpPictures(status));
-    refill(arm, [status.posture, phase, pausing, needs_setup], () => !needs_setup && posture(status));
+    refill(arm, [status.posture, phase, pausing, stopped, needs_setup], () => !needs_setup && posture(status));
     refill(correction, [help, stopped], () => status.may_be_misread && !stopped && positionForm(status));
     refill(asked, [phase, cause, stopped, needs_setup, status.turn.player, status.mode], () => [answers(status), endGame(status)]);
     refill(buttons, [phase, cause, pausing, stopped], () => transport(status));

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from controller.control.loop import Health
+from controller.control.mover import Posture
 from controller.motion.pace import Pace
 from controller.puzzle import Move, Rules
 from controller.show.commands import Adjust, Begin, OperatorButton, Tap, VisitorButton
@@ -175,7 +176,9 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
 
     expect(page.locator(".care h3")).to_have_text("Maintenance")
     press(page, "Check the station")
-    expect(page.locator(".care li")).to_contain_text("WarningCamera: Dim. Add a lamp.")
+    expect(page.locator(".care li").last).to_contain_text("WarningCamera: Dim. Add a lamp.")
+    expect(page.locator(".overall")).to_contain_text("read the warnings")
+    expect(page.locator(".overall")).to_be_in_viewport()
     expect(page.locator(".care li time")).to_have_count(1)
     with page.expect_download() as download:
         press(page, "Spreadsheet")
@@ -187,6 +190,36 @@ def test_the_operator_sets_a_pin_runs_the_show_and_leaves_it_locked(visit):
     page.get_by_label("PIN").fill("2718")
     press(page, "OK")
     says(page, "The stop button was pressed")
+
+
+def test_the_operator_is_told_only_what_is_so_and_a_double_tap_counts_once(visit):
+    stage = FakeStage()
+    stage.still = None
+    stage.set(phase=Phase.STARTING)
+    page = visit(stage=stage, view="operator")
+    devices = page.locator(".health .verdict")
+    expect(devices).to_have_text(["ArmWaiting for an answer", "CameraWaiting for an answer"])
+    stage.set(phase=Phase.OFFLINE, cause="camera", posture=Posture.PARKED)
+    expect(devices).to_contain_text(["Connected", "Not connected"])
+    expect(page.locator(".posture")).to_contain_text("may be switched off")
+    stage.set(phase=Phase.COUNTDOWN, cause=None, countdown_s=3)
+    expect(page.locator(".posture")).to_contain_text("Do not switch it off")
+
+    stage.set(phase=Phase.PLAYING, move=Move(2, 0, 1))
+    stage.tell("set-down", disk=2, to="B")
+    says(page, "Putting disk 2 down on B")
+    stage.set(move=Move(1, 2, 1))
+    expect(page.locator(".narration h2")).to_have_text("Disk 1 goes from C to B")
+
+    stage.set(phase=Phase.STOPPED, cause="button")
+    page.locator("main").get_by_role("button", name="Clear the stop").click()
+    arrives(page, stage.commands, OperatorButton.CLEAR_STOP)
+    stage.set(phase=Phase.NEEDS_GO_AHEAD, cause="lost")
+    page.get_by_role("button", name="go ahead").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    press(page, "Pause")
+    arrives(page, stage.commands, OperatorButton.PAUSE)
 
 
 def test_a_reloaded_page_and_a_restarted_server_pick_up_where_things_are(open_page):

@@ -32,8 +32,8 @@ _ON_PEG_SLOWDOWN = {Pace.GENTLE: 1.0, Pace.FAST: 1.3}
 _LINING_UP_OVERLAP = 1
 _CORNER_GRIP_MM = 1.0
 _SHARE_LEFT_BELOW = 0.3
-_MAT_HIGHER_SHARE, _MAT_HIGHER_MM = 0.15, 1.3
-"""On a mat no peg can twist a disk out of the pads, so the fingers keep further from the table."""
+_SPARE_RIM_SHARE, _MOST_SPARE_RIM_MM = 0.15, 1.3
+"""How much higher than usual a pad may be, and still hold when the taught height is 3 mm out."""
 _PROBE_DEPTH_MM = 4.5
 _PROBE_SLOWDOWN = 1.5
 _EASED_OFF_MM = 1.0
@@ -205,16 +205,16 @@ class JointPlanner:
         return float(self.layout.model.inverse(self._opened(move, move.source, 0, 0, 0))[JAW])
 
     def _grip_height_mm(self, move: Move, level: int) -> float:
-        """Deeper than usual wherever the pads would otherwise have too little of the rim."""
+        """Gives the fingertips' height, which is lower wherever the pads would get too little rim."""
         layout, puzzle = self.layout, self.layout.puzzle
-        wide_mm = 0.75 * gripper.jaw_shortfall_mm(
-            puzzle.diameter_mm(move.disk)
-        )  # Its tip rides high.
         tilted_mm = _CORNER_GRIP_MM * math.cos(math.radians(layout.pitch_deg))  # A corner holds.
-        thin_mm = GRIP_HEIGHT_MM - _SHARE_LEFT_BELOW * puzzle.disk_thickness_mm
-        deeper_mm = max(wide_mm, tilted_mm + max(thin_mm, 0), 0)
-        higher_mm = min(_MAT_HIGHER_SHARE * puzzle.disk_thickness_mm, _MAT_HIGHER_MM) * puzzle.mat
-        return layout.grip_height_mm(level) - deeper_mm + higher_mm
+        thin_mm = max(GRIP_HEIGHT_MM - _SHARE_LEFT_BELOW * puzzle.disk_thickness_mm, 0)
+        spare_mm = min(_SPARE_RIM_SHARE * puzzle.disk_thickness_mm, _MOST_SPARE_RIM_MM)
+        # On a mat no peg can twist a disk out of the pads, so the fingers keep off the table.
+        raised_mm = spare_mm * puzzle.mat - tilted_mm - thin_mm
+        # The jaw's tip swings up as it opens, and must stay on the rim of a wide disk.
+        jaw_rise_mm = gripper.jaw_shortfall_mm(puzzle.diameter_mm(move.disk))
+        return layout.grip_height_mm(level) + min(raised_mm, spare_mm - jaw_rise_mm)
 
     def _over_target_deg(self, move: Move) -> Vector:
         return self.layout.model.inverse(

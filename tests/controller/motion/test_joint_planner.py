@@ -152,3 +152,9 @@ def test_the_jaw_squeezes_only_once_the_fixed_finger_is_at_the_rim(pace):
     fingers_mm = np.array([layout.model.forward(joints).point_mm for joints in grip_deg])
     squeezing = grip_deg[:, 5] < planner.contact_jaw_deg(move)
     assert np.linalg.norm(fingers_mm[squeezing] - fingers_mm[-1], axis=1).max() < 0.5
+
+
+def test_the_fingertips_keep_two_millimetres_above_the_board_even_for_the_widest_disk():
+    planner = JointPlanner(layout_of("kit"), Pace.FAST)
+    approach, *_ = planner.pick(((5,), (), ()), Move(5, 0, 1), planner.layout.rest_deg)
+    assert approach.height_mm == pytest.approx(2.05, abs=0.1)

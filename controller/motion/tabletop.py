@@ -129,7 +129,9 @@ class Tabletop:
         return np.asarray(grid_mm[np.argsort(-merits)[: min((merits > 4).sum(), 12)], :2])
 
     def may_be_threaded(self, disk: LooseDisk) -> bool:
-        """Say whether a level disk is so near a peg's axis that the peg may be in its hole."""
+        """Say whether a disk is level, and so near a peg's axis that the peg may be in its hole."""
+        if not disk.is_level or disk.on_tip is not None:
+            return False
         from_axis_mm = min(math.dist(disk.centre_mm[:2], at) for at in self.places_mm)
         return from_axis_mm - disk.error_mm <= self.puzzle.diameter_mm(disk.number) / 2
 

@@ -16,6 +16,7 @@ from controller.vision.model import Model
 from controller.vision.painting import Placed
 from controller.vision.stacking import Column
 from controller.vision.tilt import is_lodged
+from controller.vision.upright import is_upright
 
 SHOWS = 0.7
 """A disk must show at least this share of what it showed when it was taught."""
@@ -122,7 +123,8 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
     layout, (disk, peg, below) = model.layout, seen.seat
     pile = [each for each in every if each.seat.peg == peg]
     if not layout.has_pegs:
-        return _stands(layout, seen, pile)
+        is_top = not any(disk in each.seat.below for each in pile)
+        return _stands(layout, seen, pile) and not (is_top and is_upright(model, seen, sight))
     if layout.astray(peg, len(below), seen.shift) > 2:
         return False
     if any(disk in each.seat.below for each in pile):
@@ -140,6 +142,7 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
     return not (
         _is_too_large(model, seen, every)
         or _hides_its_peg(model, seen, sight)
+        or is_upright(model, seen, sight)
         or is_lodged(layout, seen, overhang(seen, pile), sight.edges, model.leaning)
     )
 

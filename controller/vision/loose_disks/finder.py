@@ -206,6 +206,9 @@ def _accounts(
             for downhill_deg in range(0, 360, 120):  # It may lean on the peg or on a higher disk.
                 propped = leaning(top_mm, 50, downhill_deg)
                 yield replace(propped, cost=_TILTED_COST + _PERCHED_COST, ground_mm=None)
+            for downhill_deg in range(30, 180, 60):
+                upright = leaning(top_mm, 80, downhill_deg)
+                yield replace(upright, cost=_TILTED_COST + _PERCHED_COST, ground_mm=None)
     yield from _accounts_on_tips(number, middle_px, camera, tabletop)
 
 

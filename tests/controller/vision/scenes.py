@@ -374,6 +374,16 @@ class Stage:
         centre = self.on_peg(peg, max(lowest, self.toy.pegs[peg].length_mm))
         return self.ring(disk, centre, tilt * heading(self.rng.uniform(0, 2 * np.pi)))
 
+    def _upright(self, disk, stacks):
+        """On its edge in front of a peg, on the board or a stack, and roughly facing the camera."""
+        toy, peg = self.toy, self._peg_for(disk, stacks)
+        foot, (x, y, _) = toy.pegs[peg].foot_mm, np.subtract(self.view.eye_mm, self.view.target_mm)
+        facing = np.arctan2(y, x) + self.rng.normal(0, 0.3)
+        out = (toy.pegs[peg].diameter_mm + toy.height_mm([disk])) / 2 + self.rng.uniform(0, 10)
+        up = toy.height_mm(stacks[peg]) + toy.diameters_mm[disk - 1] / 2
+        centre = foot + out * heading(facing) + [0, 0, up]
+        return self.ring(disk, centre, 90 * heading(facing + np.pi / 2))
+
     def _held(self, disk, stacks):
         """Level, at least a thickness above its place."""
         peg = self._peg_for(disk, stacks)

@@ -141,6 +141,13 @@ def test_a_disk_lodged_on_the_tip_just_above_a_tall_stack_is_not_seated(stage, e
         assert not board.read(image).certain
 
 
+@pytest.mark.parametrize("eye_mm", [(560, 0, 230), (480, 0, 340)])
+def test_a_disk_on_its_edge_in_front_of_a_peg_is_not_seated(stage, eye_mm):
+    viewed = Stage(np.random.default_rng(0), stage.toy, View(eye_mm, (165, 0, 20), 750), Room())
+    board = viewed.learn()
+    assert [board.read(viewed.faulty("upright").image).state for _ in range(6)] == [None] * 6
+
+
 def test_a_view_from_straight_above_short_pegs_is_not_accepted(stage):
     lesson = Stage(stage.rng, stage.toy, View((185, 0, 380), (165, 0, 0), 700), Room()).lesson(True)
     with pytest.raises(InputError, match="almost straight down"):

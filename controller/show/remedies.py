@@ -1,5 +1,6 @@
 """What to do about a board that shows no legal position. Pure: no arm, no camera, no clock."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, permutations
 
@@ -169,6 +170,19 @@ def about_a_bump(moved_mm: float, why_not_measured: str | None) -> Help:
             reason=why_not_measured,
         )
     return Help("bumped", message, command="hanoi calibrate")
+
+
+def within_moves(positions: Sequence[Stacks], moves: int) -> list[Stacks]:
+    """Lists where that many moves or fewer can lead, whether legal or not, the nearest first."""
+    reached = dict.fromkeys(positions)
+    for _ in range(moves):
+        reached |= dict.fromkeys(
+            moved(stacks, Move(stacks[source][-1], source, target))
+            for stacks in reached
+            for source, target in permutations(range(len(stacks)), 2)
+            if stacks[source]
+        )
+    return list(reached)
 
 
 def _peg_for(disk: int, stacks: Stacks, move: Move | None) -> int:

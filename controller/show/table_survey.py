@@ -1,7 +1,7 @@
-"""Answers questions about loose disks from the camera's pictures. It never moves the arm."""
+"""Answers questions about loose and hidden disks from the camera's pictures. It never moves the arm."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
@@ -10,14 +10,16 @@ from controller.control.board_reader import BoardReader, Sight
 from controller.control.retriever import Retriever
 from controller.motion.tabletop import Hindrance, LooseDisk, NoGripError, Tabletop
 from controller.puzzle import State
+from controller.show.remedies import within_moves
 from controller.vision.bump_detection import BumpDetector
 from controller.vision.loose_disks.camera_fit import FittedCamera, fit_camera, markers_in
 from controller.vision.loose_disks.finder import find_disk
 from controller.vision.loose_disks.obstacles import find_obstacles
-from controller.vision.loose_disks.stack_check import shows_stacks
+from controller.vision.loose_disks.stack_check import StackCheck
 from controller.vision.reading import Reading, Reason
 
 _MOST_LOOKS = 4
+_MOST_UNSEEN_MOVES = 2
 _BETWEEN_LOOKS_S = 0.5
 _SAME_PLACE_MM = 2.0
 _BESIDE_A_STACK_MM = 15.0
@@ -127,6 +129,21 @@ class TableSurvey:
                 return replace(sight, reading=loose)
         return None
 
+    def read_with_covered_disk(self, sight: Sight, recent: Sequence[State]) -> Sight | None:
+        """Reads a picture again, in case a visitor has hidden a disk under a larger one.
+
+        `recent` are the positions that the board has lately held. This gives None, and does not
+        raise, unless the picture shows an illegal stack that is a move or two from one of them.
+        """
+        with suppress(NoGripError):
+            camera, guesses = self.camera(), within_moves(recent, _MOST_UNSEEN_MOVES)
+            self._check_fit_holds(sight, camera)
+            stacks = self.compute(lambda: self._stack_check(sight, camera).likeliest(guesses))
+            if stacks and any(list(stack) != sorted(stack, reverse=True) for stack in stacks):
+                illegal = Reading(Reason.ILLEGAL_STACK, sight.reading.message, stacks, certain=True)
+                return replace(sight, reading=illegal)
+        return None
+
     def compute(self, job: Callable[[], _Result]) -> _Result:
         """Runs a job off the control thread, which must go on checking the stop."""
 
@@ -143,20 +160,22 @@ class TableSurvey:
         return result
 
     def _is_off_pegs(self, sight: Sight, stacks: State, number: int) -> bool:
-        """Says whether a disk is seen lying too far from every peg to have one through its hole."""
+        """Says whether a disk is seen tilted, or too far from every peg to have one through its hole."""
         camera = self.camera()
         disk = self.find(sight, stacks, number, camera)
-        return bool(disk and disk.is_level and not camera.tabletop(stacks).may_be_threaded(disk))
+        return disk is not None and not camera.tabletop(stacks).may_be_threaded(disk)
 
     def _is_among(self, sight: Sight, stacks: State, number: int) -> bool:
         """Says whether the picture shows those stacks, and that disk on none of them."""
         camera = self.camera()
         if (disk := self.find(sight, stacks, number, camera)) is None:
             return False
-        colours_in, tabletop = self._reader.board.disk_colours, camera.tabletop(stacks)
-        if disk.is_level and disk.on_tip is None and tabletop.may_be_threaded(disk):
+        if camera.tabletop(stacks).may_be_threaded(disk):
             return False
-        return self.compute(lambda: shows_stacks(colours_in(sight.frame), camera, tabletop))
+        return self.compute(lambda: self._stack_check(sight, camera).shows(stacks))
+
+    def _stack_check(self, sight: Sight, camera: FittedCamera) -> StackCheck:
+        return StackCheck(self._reader.board.disk_colours(sight.frame), camera)
 
     @property
     def _taught(self) -> BumpDetector:

@@ -79,6 +79,8 @@ class Player:
         self._arm_is_clear = False
         """It holds nothing and is above the tips, so that a glance is worth taking."""
         self._attempt: _Attempt | None = None
+        self._recent: list[State] = []
+        """The stacks as they were last seen, and as the arm has since meant to leave them."""
         self._failed: list[tuple[State, Move]] = []
         self._remedies = 0
         self._moves_s: deque[float] = deque(maxlen=31)
@@ -98,7 +100,9 @@ class Player:
             sight = self._observer.look(expected if was_clear else None)
             if sight is None:
                 self._forget_attempt()
-            elif corrected := self._read_with_loose_disk(sight):
+            elif corrected := self._read_with_loose_disk(sight) or self._read_with_covered_disk(
+                sight
+            ):
                 self._put_right(corrected)
             elif (state := sight.reading.state) is None:
                 self._put_right(sight)
@@ -121,6 +125,7 @@ class Player:
             before, move, self._clock.now_s(), self._recovery.interruptions
         )
         expected, sight = moved(before, move), None
+        self._recent = [expected, before]
 
         def look_early() -> None:
             nonlocal sight
@@ -162,6 +167,12 @@ class Player:
             return None
         return self._retrieval.survey.read_with_loose_disk(sight, attempt.before, attempt.move.disk)
 
+    def _read_with_covered_disk(self, sight: Sight) -> Sight | None:
+        """Gives a better reading, if the reader is unsure because a disk lies under a larger one."""
+        if sight.reading.certain or self._mover.holds_disk or not self._retrieval:
+            return None
+        return self._retrieval.survey.read_with_covered_disk(sight, self._recent)
+
     def _forget_attempt(self) -> None:
         """Wherever its disk turns up after this, a person may have put it there."""
         if self._attempt:
@@ -175,6 +186,7 @@ class Player:
         attempt, self._attempt = self._attempt, None
         self._start_afresh()
         self._verified = self._publisher.tally.state = state
+        self._recent = [state]
         self._publisher.update(state=state, move=None)
         if attempt is None:
             return
@@ -279,6 +291,7 @@ class Player:
                     "A disk lies on a smaller one. Moving disk {disk} off.", disk=undoing.disk
                 )
                 publisher.tell(EventName.UNSTACK, message, sight.frame, **move_details(undoing))
+                self._recent = [moved(stacks, undoing), stacks]
                 mover.make(stacks, undoing)
             case Help():
                 self._give_up(remedy, sight)

@@ -15,6 +15,7 @@ from controller.puzzle import Move
 from controller.show.commands import OperatorButton
 from controller.show.retrieval import Retrieval
 from controller.show.status import Phase
+from controller.simulation import station
 from controller.station.arm_families import connect_mover
 from controller.vision.board import Board
 from controller.vision.reading import Reading, Reason
@@ -64,6 +65,29 @@ def test_a_disk_that_is_put_back_on_its_target_is_not_a_verified_move(game):
     game.world.begin(drop_it())
     assert_solved_alone(game.play(), "dropped")
     assert (game.said("move"), game.summary["verified"]) == ([], 0)
+
+
+def test_a_disk_that_a_visitor_has_hidden_under_a_larger_one_is_uncovered(tmp_path, mocker):
+    plan = scenario(seed=1, disks=5, start=((2,), (1,), (5, 4, 3)))
+    game = Game(plan, station.calibrated_rig(plan, tmp_path / "rig.toml"))
+    read = Board.read
+
+    def unsure_of_a_covered_disk(board, image):
+        if game.world.truth_of(image).state[1] == (1, 3):
+            return Reading(Reason.CANNOT_TELL, "The disks on B do not show clearly.")
+        return read(board, image)
+
+    mocker.patch.object(Board, "read", unsure_of_a_covered_disk)
+
+    def cover_it():
+        while game.world.truth_log.carried != 2:
+            yield
+        game.world.move_top_disk(2, 1)
+
+    game.world.begin(cover_it())
+    assert game.play().summary["solved"]
+    assert game.said("unstack")[0]["disk"] == 3
+    assert game.said("help") == game.happened("collision") == []
 
 
 def test_a_lodged_disk_is_nudged_down(game):

@@ -13,7 +13,7 @@ from controller.station.station import fresh_frame
 from controller.vision.loose_disks.camera_fit import fit_camera
 from controller.vision.loose_disks.finder import find_disk
 from controller.vision.loose_disks.obstacles import find_obstacles
-from controller.vision.loose_disks.stack_check import shows_stacks
+from controller.vision.loose_disks.stack_check import StackCheck
 from sim.scene import Block
 from sim.transforms import placed
 from tests.support.games import Game, scenario
@@ -106,7 +106,7 @@ def test_stacks_behind_a_fallen_disk_are_confirmed_only_if_true(
     board, _, cameras = station
     _, frame = photographed(taught_rig, placed((236, -72, 19), 0, math.pi / 2), stacks)
     colours = board.disk_colours(frame)
-    assert shows_stacks(colours, cameras[True], cameras[True].tabletop(STACKS)) == is_shown
+    assert StackCheck(colours, cameras[True]).shows(STACKS) == is_shown
 
 
 @pytest.mark.parametrize("colour", [None, (30, 30, 34), (60, 150, 200), (170, 110, 60)])

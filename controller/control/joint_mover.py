@@ -34,6 +34,8 @@ _NEXT_DISK_DEG = 3.2
 """A jaw stopped this early has found the disk below, which is about 4° wider."""
 _LETTING_GO_DEG = SQUEEZE_DEG + 6
 _HELD_UP_MM = 1.6
+_LODGED_SHARE = 1 / 3
+"""Of its diameter: how far a disk that is tilted on a tip may stand above the usual crossing."""
 _GRIP_OVERLAP_PERIODS, _RELEASE_OVERLAP_PERIODS = 3, 4
 """The jaw and the arm may move together for this long, while the jaws are well clear of the disk."""
 _WATCHED_PERIODS = 8
@@ -54,6 +56,8 @@ class JointMover:
         """How often a disk has met a tip and been tried again beside it."""
         self.hanging_mm = 0.0
         """How much lower than usual the disk in the jaws may hang. Such a disk cannot go on a peg."""
+        self._headroom_mm = 0.0
+        """How much higher than usual the gripper must go to rest, over a disk that may be lodged."""
         self._hovering = False
         self._may_hold = True
         """Whether a disk may be in the jaws, because a move here or in an earlier program was cut short."""
@@ -129,8 +133,16 @@ class JointMover:
         elif self._may_hold and not self.holds_disk:
             self._turn_jaw(-SQUEEZE_DEG)  # A jaw that has lost power may still have its disk.
         self._may_hold = False
-        loop.follow(planner.along(paths.to_rest(planner.layout, loop.target_deg, self.hanging_mm)))
+        higher_mm = max(self.hanging_mm, self._headroom_mm)
+        loop.follow(planner.along(paths.to_rest(planner.layout, loop.target_deg, higher_mm)))
         loop.come_to_rest()
+        self._headroom_mm = 0.0
+
+    def keep_above_lodged(self, disk: int) -> float:
+        """Makes the next way to rest clear that disk on a tip, and gives the height that this adds."""
+        puzzle = self.planner.layout.puzzle
+        self._headroom_mm = 0.0 if puzzle.mat else _LODGED_SHARE * puzzle.diameter_mm(disk)
+        return self._headroom_mm
 
     def begin(self, action: Action) -> None:
         """Notes that a step is under way, and whether the jaws may have a disk during it."""
@@ -192,7 +204,7 @@ class JointMover:
         if not self.planner.layout.puzzle.pointed_pegs or move.target in self._doubted_pegs:
             planner = self._find_tip(move)
         if not self._holds(move):
-            self._give_up()
+            self._give_up(move.disk)
             return mishap
         if planner is not None:
             return Handling.PLACED if self._set_down(planner, state, move, onward) else mishap
@@ -244,7 +256,7 @@ class JointMover:
         lowering_deg = planner.lower(state, move, loop.target_deg).trajectory_deg
         # Jaws that have closed on nothing would come down on top of the disk they lost.
         if not loop.follow(lowering_deg, unless=lambda: not self._holds(move)):
-            self._give_up()
+            self._give_up(move.disk)
             return False
         self._catch_up(_RELEASING_WITHIN_DEG)
         held = self._holds(move)
@@ -266,7 +278,8 @@ class JointMover:
             with self.loop.following(way_deg[at_top:]):
                 onward.look()
 
-    def _give_up(self) -> None:
+    def _give_up(self, disk: int) -> None:
+        self.keep_above_lodged(disk)
         self._turn_jaw(_LETTING_GO_DEG)
         self.rise()
 

@@ -44,7 +44,8 @@ class JointRetriever:
         grips = LooseGrips(self._mover.planner.layout, arm_frame, tabletop)
         if disk.on_tip is not None:
             plan = grips.nudging(disk, disk.on_tip)
-            return partial(self._nudge, plan, self._way_down(plan))
+            headroom_mm = self._mover.keep_above_lodged(disk.number)
+            return partial(self._nudge, plan, self._way_down(plan, headroom_mm))
         plan = grips.taking(disk)
         if plan.normal is None:
             return partial(self._take, disk.number, plan, self._way_down(plan), 0.0)

@@ -43,6 +43,7 @@ _ERROR_AT_FENCE_MM = 4.0
 """The arm was taught at the pegs. As far out as the fence, its reach may be this much less true."""
 _ABOVE_GROUND_MM = 3.8
 """Of the fingertips. Away from the pegs, the arm's height is good to about two millimetres."""
+_HEIGHT_ERROR_MM = 4.0
 _LET_FALL_MM = 4.0
 _FIRST_LIFT_MM = 4.0
 _BASE_CLEARANCE_MM = 75.0
@@ -94,6 +95,12 @@ class LooseGrips:
         point_mm = np.append(axis_mm, disk.edges_mm(puzzle)[:, 2].min() - 1)
         # The arm's play takes up some of the push, and the hole has room for the rest.
         past_mm, choices = 0.9 * puzzle.clearance_mm, []
+        seated_top_mm = (len(self.tabletop.stacks[peg]) + 1) * puzzle.disk_thickness_mm
+        if seated_top_mm > point_mm[2] - _HEIGHT_ERROR_MM:
+            # The finger must then be beside the disk that has landed, and neither ride on its top
+            # nor jam it against the peg.
+            point_mm[2] = min(point_mm[2], seated_top_mm - puzzle.disk_thickness_mm / 2)
+            past_mm /= 2
         for stance in self._stances(point_mm, radius_mm):
             towards_mm = float(-off_mm @ stance.axes[0, :2])
             room_mm = _ROOMS_MM[0] + min(disk.error_mm, 3.0)

@@ -19,6 +19,7 @@ LEVEL_RAD = math.radians(12)
 _ON_EDGE_RAD = math.radians(80)
 _FACE_UP_RAD = math.radians(30)
 """A tool lands on a face that is tilted less than this, and glances off a steeper one."""
+_ALONG_A_FINGER_MM = 2.0
 _STEP_MM = 0.5
 _LEANS_WITHIN_MM = 25.0
 _SLIDES_OFF_SHARE = 0.35
@@ -104,7 +105,14 @@ def touch(board: Board, disk: Disk, points_mm: Array, seated: Sequence[Disk]) ->
     deepest = int(np.argmax(np.minimum(radial_mm, axial_mm)))
     if (depth_mm := float(min(radial_mm[deepest], axial_mm[deepest]))) <= 0:
         return 0.0
-    on_face = axial_mm[deepest] < radial_mm[deepest]
+    # A finger that reaches on down past the rim is beside the disk, whichever edge it meets first.
+    below_mm = points_mm[deepest] - points_mm
+    is_beside = (np.hypot(*below_mm[:, :2].T) < _ALONG_A_FINGER_MM) & (
+        below_mm[:, 2] > disk.thickness_mm / 2
+    )
+    on_face = axial_mm[deepest] < radial_mm[deepest] and not (
+        disk.tilt_rad < _FACE_UP_RAD and is_beside.any()
+    )
     if on_face and disk.tilt_rad < _FACE_UP_RAD:
         return depth_mm
     outwards = disk.pose[:2, :3] @ (local_mm[deepest] * ((0, 0, 1) if on_face else (1, 1, 0)))

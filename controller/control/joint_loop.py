@@ -11,7 +11,7 @@ from calibration.messages import Message
 from calibration.so101.kinematics import JAW, JOINT_NAMES, ArmModel
 from controller.arms.joint_arm import JointArm
 from controller.control.interlock import Interlock
-from controller.control.loop import BlockedError, ControlLoop, Health
+from controller.control.loop import COOL_AGAIN_C, BlockedError, ControlLoop, Health
 from controller.errors import DeviceError
 from controller.motion.trajectory import PERIOD_S
 from controller.vision.hand_watch.arm_zone import ArmPose
@@ -109,6 +109,11 @@ class JointLoop(ControlLoop):
     def go_limp(self, *, keep_grip: bool = False) -> None:
         self.energized = False
         self.arm.go_limp(keep_grip=keep_grip)
+
+    def rest_servos(self) -> None:
+        is_squeezing = self.state.joints_deg[JAW] - self.target_deg[JAW] > _CLOSING_DEG
+        is_cool = self.state.temperatures_c[JAW] < COOL_AGAIN_C
+        self.go_limp(keep_grip=self.energized and is_squeezing and is_cool)
 
     def hold(self) -> None:
         """Stops where the arm is now, keeping hold of any disk."""

@@ -20,7 +20,8 @@ the board again (see `controller.show.recovery`).
 import logging
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from calibration.messages import Message, sentences
@@ -33,6 +34,7 @@ from firmware_protocol.clock import Clock
 TOO_HOT_TO_HOLD_C = 62
 """The servos cut out at 70 °C, and would drop the arm with no warning."""
 HEAT_WARNING_S = 10.0
+COOL_AGAIN_C = 45
 
 
 class BlockedError(PersonNeededError):
@@ -85,6 +87,7 @@ class ControlLoop(ABC):
         self.warn_of_going_limp: Callable[[str], None] = logging.getLogger(__name__).warning
         self._due_s = clock.now_s()
         self._limp_at_s = math.inf
+        self._may_move_hot = False
 
     @property
     def stop(self) -> Stop:
@@ -139,6 +142,10 @@ class ControlLoop(ABC):
     def _check_progress(self) -> None:
         """Raises if the arm is not doing as it was told."""
 
+    def rest_servos(self) -> None:
+        """Goes limp so as to cool, but keeps hold of any disk if the jaw is not what is hot."""
+        self.go_limp()
+
     def take_over(self) -> None:  # noqa: B027
         """Goes on holding an arm that an earlier program has left powered. Nothing moves."""
 
@@ -177,6 +184,15 @@ class ControlLoop(ABC):
         """Holds the arm and raises unless a motion may begin now."""
         self._check(will_move=True)
 
+    @contextmanager
+    def parking_while_hot(self) -> Iterator[None]:
+        """Lets an arm that is too hot go to its rest pose, rather than go limp over the board."""
+        self._may_move_hot = True
+        try:
+            yield
+        finally:
+            self._may_move_hot = False
+
     def _check(self, *, will_move: bool) -> None:
         interlock = self.interlock
         try:
@@ -188,8 +204,8 @@ class ControlLoop(ABC):
                 while interlock.awaits_first_picture:
                     self.tick_while_stopped()
                 interlock.check_may_move()
-                if (hottest_c := self.health.hottest_c) >= TOO_HOT_TO_HOLD_C:
-                    raise TooHotError(hottest_c)
+                if self.health.hottest_c >= TOO_HOT_TO_HOLD_C and not self._may_move_hot:
+                    raise TooHotError(self.health.hottest_c)
         except Exception:
             self.hold()
             raise
@@ -205,5 +221,5 @@ class ControlLoop(ABC):
                     seconds=HEAT_WARNING_S,
                 )
             )
-        elif self.clock.now_s() >= self._limp_at_s:
+        elif self.clock.now_s() >= self._limp_at_s and not self._may_move_hot:
             self.go_limp()

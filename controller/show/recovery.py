@@ -26,7 +26,13 @@ from controller.control.interlock import (
     StoppedError,
     TooDarkError,
 )
-from controller.control.loop import BlockedError, ControlLoop, PositionLostError, TooHotError
+from controller.control.loop import (
+    COOL_AGAIN_C,
+    BlockedError,
+    ControlLoop,
+    PositionLostError,
+    TooHotError,
+)
 from controller.control.mover import Mover
 from controller.errors import DeviceError, PersonNeededError
 from controller.motion.paths import NoSafeWayError
@@ -50,7 +56,6 @@ _SETTLING_S = 0.5
 _DOUBLE_PRESS_S = 2.0
 _MOST_MISHAPS = 5
 """Blocks and device failures since the last verified move. More, and retrying will not help."""
-_COOL_AGAIN_C = 45
 
 
 class PauseDueError(PersonNeededError):
@@ -142,9 +147,11 @@ class Recovery:
             self._loop.go_limp()
 
     def cool_down(self) -> None:
-        """Parks, and rests until the servos have cooled."""
-        self.rest()
-        self._loop.go_limp()
+        """Parks, unless the arm is limp already, and rests until the servos have cooled."""
+        if self._loop.energized:
+            with self._loop.parking_while_hot():
+                self.rest()
+        self._loop.rest_servos()
         self._rest_until_cool()
 
     def require_countdown(self) -> None:
@@ -202,7 +209,7 @@ class Recovery:
             case TooDarkError():
                 self.await_light(trouble, lambda: not self._interlock.is_too_dark)
             case TooHotError():
-                self._rest_until_cool()
+                self.cool_down()
             case CameraLostError():
                 self._await_camera(trouble)
             case PositionLostError():
@@ -235,7 +242,7 @@ class Recovery:
         # In a hot hall it may never get that cool, so the operator can cut the rest short.
         loop.wait_until(
             lambda: (
-                loop.health.hottest_c <= _COOL_AGAIN_C
+                loop.health.hottest_c <= COOL_AGAIN_C
                 or self._commands.pressed(OperatorButton.START)
             )
         )

@@ -139,3 +139,19 @@ def test_a_slice_of_the_soak(taught_rig):
     found = Soak(scenario(seed=1, faults=faults), taught_rig).run(moves=14)
     assert found.failures == []
     assert (found.moves, len(found.faults) >= 5) == (14, True)
+
+
+def test_an_arm_that_grows_too_hot_in_mid_move_parks_before_it_goes_limp(taught_rig):
+    game = Game(scenario(seed=1, start=ONE_TO_GO), taught_rig)
+
+    def overheat():
+        while game.world.contacts.held is None:
+            yield
+        game.world.arm.servos[1].temperature_c = 64
+        yield from game.world.pause(15)
+        game.world.arm.servos[1].temperature_c = 40
+
+    game.world.begin(overheat())
+    assert game.play().summary["solved"]
+    assert [event["cause"] for event in game.said("resting")] == ["heat"]
+    assert game.happened("collision") == game.happened("contact") == []

@@ -27,9 +27,10 @@ class Film:
         self.arm = stage.arm_at(self.tips)
         self.light, self.now_s, self.hand, self.accepted = 1.0, 0.0, [], []
         # An arm's own frame has its base at the origin.
-        self._base_mm = stage.arm()[0].pose[:3, 3] * (1, 1, 0)
+        self.base_mm = stage.arm()[0].pose[:3, 3] * (1, 1, 0)
         pegs_mm = [[p.foot_mm, np.add(p.foot_mm, (0, 0, p.length_mm))] for p in stage.toy.pegs]
-        zone = ArmZone(np.array(pegs_mm) - self._base_mm, clicks.reshape(-1, 2, 2), (640, 480))
+        self.pegs_mm = np.array(pegs_mm)
+        zone = ArmZone(self.pegs_mm - self.base_mm, clicks.reshape(-1, 2, 2), (640, 480))
         taught = stage.picture(self.rings, stage.arm())
         pegs = (clicks / (640, 480, 640, 480)).tolist()
         self.watch = HandWatch(Surroundings([taught], pegs, zone), self.accepted.append)
@@ -41,7 +42,7 @@ class Film:
         return self.show(self.image, is_holding)
 
     def show(self, image, is_holding=True):
-        pose = ArmPose(self.tips - self._base_mm, is_holding)
+        pose = ArmPose(self.tips - self.base_mm, is_holding)
         return self.watch.sees_intruder(image, self.now_s, pose)
 
     def work(self, moves):

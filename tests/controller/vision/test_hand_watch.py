@@ -6,7 +6,7 @@ import pytest
 
 from controller.vision.hand_watch.arm_zone import ArmPose
 from tests.controller.vision.intrusions import GLOVES, Film
-from tests.controller.vision.scenes import Stage
+from tests.controller.vision.scenes import Stage, bar
 
 
 def reference_film():
@@ -56,6 +56,23 @@ def test_a_camera_that_was_bumped_overnight_in_other_light_is_no_hand():
     film.stage.nudge(2.5)
     film.light = 0.6
     assert not any(film.hold(8))
+
+
+@pytest.mark.parametrize(("aside_mm", "is_measured"), [(-35, False), (35, False), (35, True)])
+def test_a_bulky_arm_is_still_excused_after_the_camera_has_been_turned(film, aside_mm, is_measured):
+    stage, slim_arm_at = film.stage, film.stage.arm_at
+    stage.arm_at = lambda tips: [
+        *slim_arm_at(tips),
+        bar(np.add(tips, (0, 0, 70)), np.add(tips, (0, 0, 210)), 80, (230, 60, 40)),
+    ]
+    assert not any(film.work(3))
+    stage.lens.view = replace(stage.view, target_mm=np.add(stage.view.target_mm, (0, aside_mm, 0)))
+    film.hold(15)
+    if is_measured:
+        pegs_px = stage.lens.view.project(film.pegs_mm.reshape(-1, 3)).reshape(-1, 2, 2)
+        film.watch.relocate(film.image, film.pegs_mm - film.base_mm, pegs_px)
+    assert not any(film.work(3))
+    assert list(film.reach(frames=3, is_holding=False, side="below"))[-1]
 
 
 def test_a_still_hand_never_becomes_scenery(film):

@@ -1,1 +1,1 @@
-"""A pretend world behind the serial port and the lens, with a truth of its own."""
+"""Simulates the arm, the board and the camera behind a serial port, and records what really happens."""

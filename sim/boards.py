@@ -1,4 +1,4 @@
-"""The puzzle sets that the simulator knows, and where one really stands on the table."""
+"""Describes the puzzle sets that the simulator knows, and where one really stands on the table."""
 
 import math
 from collections.abc import Sequence
@@ -110,6 +110,8 @@ DESIGNS = {
 
 @dataclass(frozen=True)
 class Board:
+    """A set where it really stands on the table. Points are in the world's frame."""
+
     design: Design
     slab: Block
     pegs: tuple[Peg, ...]
@@ -119,19 +121,22 @@ class Board:
 
     @property
     def top_mm(self) -> float:
+        """The height of the board's top above the table."""
         return self.design.board_thickness_mm
 
     @property
     def tip_mm(self) -> float:
+        """The height of the pegs' tips above the table."""
         return self.top_mm + self.design.peg_length_mm
 
     @property
     def solid_pegs(self) -> tuple[Peg, ...]:
+        """The pegs that can be seen and touched. A mat has none."""
         return () if self.design.is_mat else self.pegs
 
     @cached_property
     def peg_balls_mm(self) -> Array:
-        """For collisions, each peg is a string of balls from the tip down."""
+        """The centres of the balls that stand for each peg in collisions, from the tip down."""
         heights_mm = self.tip_mm - self._ball_depths_mm
         return np.array([[(x, y, z) for z in heights_mm] for x, y in self.axes_mm])
 
@@ -147,13 +152,13 @@ class Board:
         return np.arange(end_radius_mm, self.design.peg_length_mm, _PEG_BALL_SPACING_MM)
 
     def nearest_peg(self, point_mm: Array) -> tuple[int, float]:
-        """Which peg, and how far its axis is from the point."""
+        """Gives the nearest peg, and how far its axis is from the point."""
         x_mm, y_mm = point_mm[:2].tolist()
         distances_mm = [math.hypot(x - x_mm, y - y_mm) for x, y in self.axes_mm.tolist()]
         return distances_mm.index(min(distances_mm)), min(distances_mm)
 
     def covers(self, points_mm: Array) -> Array:
-        """For each point, 1 if it is over the board and 0 if over the bare table."""
+        """Gives 1 for each point that is over the board, and 0 for each over the bare table."""
         local_mm = (points_mm - self.slab.pose[:3, 3]) @ self.slab.pose[:3, :2]
         return np.asarray(
             (np.abs(local_mm) < np.divide(self.slab.size_mm[:2], 2)).all(axis=-1), float
@@ -168,14 +173,14 @@ class Board:
         return placed((*(aim_mm + within_ball(rng, within_mm, 2)), self.level_mm(len(beneath))))
 
     def level_mm(self, level: int) -> float:
-        """The height of the centre of a disk with `level` disks under it."""
+        """Gives the height of the centre of a disk with `level` disks under it."""
         return self.top_mm + (level + 0.5) * self.design.disk_thickness_mm
 
     def diameter_mm(self, disk: int) -> float:
         return self.design.disk_diameters_mm[disk - 1]
 
     def knocked(self, knock: Pose) -> "Board":
-        """Slid and turned on the table."""
+        """Gives the board as it stands after `knock` has slid and turned it on the table."""
         feet_mm = applied(knock, np.array([peg.foot_mm for peg in self.pegs]))
         pegs = tuple(
             replace(peg, foot_mm=(x, y, z))
@@ -185,6 +190,7 @@ class Board:
         return replace(self, slab=slab, pegs=pegs, axes_mm=feet_mm[:, :2])
 
     def ring(self, disk: int, pose: Pose) -> Ring:
+        """Gives the shape by which a disk at that pose is drawn."""
         design = self.design
         colour = _DISK_COLOURS[disk - 1]
         return Ring(pose, self.diameter_mm(disk), design.disk_thickness_mm, design.hole_mm, colour)
@@ -270,4 +276,4 @@ def _pegs(design: Design, feet_mm: Array) -> tuple[Peg, ...]:
 ARC = Design(
     most_pegs=3, reach_mm=0, board_thickness_mm=4, peg_length_mm=50, taper_mm=10, pivot_x_mm=0
 )
-"""What the boards of the other machines are made from: pointed pegs about the machine's axis."""
+"""The design from which the other machines' boards are derived: pointed pegs on an arc."""

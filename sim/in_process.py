@@ -1,4 +1,4 @@
-"""A clock, a serial link and a camera on simulated time, for a controller in the same process.
+"""Gives a controller in the same process a clock, a serial link and a camera on simulated time.
 
 The world moves only while the controller waits, and bytes and frames take time to arrive.
 """
@@ -21,8 +21,10 @@ _READ_WAIT_S = 0.002
 
 
 class SimClock:
+    """A clock that advances the world whenever the controller sleeps."""
+
     def __init__(self, world: World, speed: float | None = None) -> None:
-        """`speed` is simulated seconds for each real one; None runs as fast as it can."""
+        """Starts the clock. `speed` is simulated seconds for each real one, or None for flat out."""
         self._world = world
         self._speed = speed
         self._due_s = time.perf_counter()
@@ -41,7 +43,7 @@ class SimClock:
 
 
 class SimLink:
-    """An open port. Opening it resets some boards."""
+    """An open serial port to the simulated arm. Opening it resets some boards."""
 
     def __init__(
         self,
@@ -50,7 +52,10 @@ class SimLink:
         baud: int | None = None,
         error: Callable[[str], Exception] = OSError,
     ) -> None:
-        """Without a `baud`, it is the right one. `error` makes what a lost port raises."""
+        """Opens the port, at the arm's own rate unless a `baud` is given.
+
+        `error` makes the exception that a lost port raises.
+        """
         self._world, self._wire = world, world.wire
         self._clock = clock
         self._error = error
@@ -97,6 +102,8 @@ class SimLink:
 
 
 class SimCamera:
+    """A camera that draws the world on demand, as it was one latency ago."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._closed = False
@@ -120,7 +127,7 @@ class SimCamera:
         self._closed = True
 
     def _taken_s(self, after_s: float) -> float | None:
-        """Of the newest frame, if there is one that arrived later than that."""
+        """Gives the time at which the newest frame was taken, or None unless it arrived after `after_s`."""
         world = self._world
         arrived_s = math.floor(world.time_s * FRAMES_PER_S) / FRAMES_PER_S
         silent = self._closed or world.troubles["camera-freeze"] or world.troubles["camera-unplug"]

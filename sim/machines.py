@@ -1,4 +1,4 @@
-"""The machines that the simulator can be besides the SO-101, each with the board made for it."""
+"""Lists the machines that can be simulated besides the SO-101, each with the board made for it."""
 
 from dataclasses import dataclass, replace
 from functools import partial

@@ -1,4 +1,7 @@
-"""All that a plug-in's simulator may import. Its author emulates the firmware, and we supply the body."""
+"""Holds all that a plug-in's simulator may import.
+
+Its author emulates the firmware, and we supply the body.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

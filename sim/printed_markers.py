@@ -1,4 +1,4 @@
-"""The markers of the kit and of the mat, as one printer printed them."""
+"""Models the markers of the kit and of the mat, with the errors of one printer."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,12 +20,15 @@ _PAPER_MM = 0.1
 
 @dataclass(frozen=True)
 class Stickers:
+    """The printed markers of one station: those on the board, and any on the gripper."""
+
     on_board: tuple[Decal, ...]
     """In the slab's frame."""
     on_hand: Decal | None
-    """In the hand's frame. The owner of a mat has no printed clip to carry it."""
+    """In the gripper's frame. The owner of a mat has no printed clip to carry it."""
 
     def lying_on(self, slab: Block) -> tuple[Decal, ...]:
+        """Gives the board's markers in the world's frame."""
         return tuple(replace(decal, pose=slab.pose @ decal.pose) for decal in self.on_board)
 
     def carried_by(self, hand: Pose) -> tuple[Decal, Block]:
@@ -59,7 +62,10 @@ def printed_on_sheet(places_mm: Array, rng: np.random.Generator) -> tuple[Array,
 
 
 def stuck_on(pegs_mm: Array, rng: np.random.Generator) -> Stickers:
-    """`pegs_mm` is where the pegs' feet are drawn, in the slab's frame."""
+    """Gives the kit's markers as somebody printed them and stuck them on.
+
+    `pegs_mm` is where the pegs' feet are drawn, in the slab's frame.
+    """
     scale = 1 + rng.uniform(-_PRINT_SCALE_ERROR, _PRINT_SCALE_ERROR)
     spread_mm = rng.uniform(*_INK_SPREAD_MM)
     on_board: list[Decal] = []

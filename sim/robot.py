@@ -1,4 +1,4 @@
-"""An arm together with the disks that it can touch: what the world steps."""
+"""Joins an arm to the disks that it can touch. The world advances the two together."""
 
 import math
 from collections.abc import Callable
@@ -19,10 +19,12 @@ Figure: TypeAlias = Callable[[], tuple[Block, ...]]
 """The arm as it stood at one moment. Its shapes are worked out only if somebody looks."""
 
 _LINKS_CHECKED_EVERY_MM = 4.0
-"""Of the tool's travel. No link moves much further than the tool, and none is this thin."""
+"""How far the tool travels between checks. No link moves much further, and none is this thin."""
 
 
 class Robot(Protocol):
+    """A simulated arm together with its contact model."""
+
     @property
     def emulator(self) -> Emulator: ...
 
@@ -33,15 +35,17 @@ class Robot(Protocol):
     def joints(self) -> Array: ...
 
     @property
-    def hand(self) -> Pose: ...
+    def hand(self) -> Pose:
+        """The pose of the gripper, or of whatever tool the arm carries."""
 
     def hand_points_mm(self) -> Array:
-        """Enough of them to bound the hand."""
+        """Gives enough points to bound the gripper."""
 
-    def figure(self) -> Figure: ...
+    def figure(self) -> Figure:
+        """Gives a function that draws the arm as it stands now."""
 
     def step(self, time_s: float, duration_s: float) -> frozenset[str]:
-        """Returns the collisions going on."""
+        """Advances the arm and the disks by one step, and returns the collisions going on."""
 
     def carry_to_rest(self) -> None: ...
 
@@ -53,7 +57,7 @@ class Robot(Protocol):
 
 
 class MachineRobot:
-    """Any arm but the SO-101."""
+    """The `Robot` for any arm but the SO-101."""
 
     def __init__(self, machine: Machine, board: Board, rng: np.random.Generator) -> None:
         self.machine = machine

@@ -1,4 +1,4 @@
-"""What there is to see at one instant: the world's truth, as plain shapes.
+"""Describes what there is to see at one instant, as plain shapes.
 
 Lengths are millimetres. The table is z = 0, with z up; the arm stands at the origin and faces +x.
 A pose is a 4 x 4 transform from a shape's own frame to the world's.
@@ -17,6 +17,8 @@ Rgb: TypeAlias = tuple[int, int, int]
 
 
 class Finish(Enum):
+    """What a block's surface is made of, which decides how it is lit."""
+
     PLASTIC = auto()
     METAL = auto()
     PAPER = auto()
@@ -33,7 +35,7 @@ class Block:
     colour: Rgb
     finish: Finish = Finish.PLASTIC
     is_round: bool = False
-    """A cylinder about its own z."""
+    """Whether it is a cylinder about its own z."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Decal:
     pose: Pose
     size_mm: float
     number: int | None
-    """Of an ArUco marker, or None for the ticked cross that marks a place of the mat."""
+    """The ArUco marker's number, or None for the ticked cross that marks a place of the mat."""
     spread_mm: float = 0.0
     """How far the black has crept into the white."""
 
@@ -81,6 +83,8 @@ class Aim:
 
 @dataclass(frozen=True)
 class Scene:
+    """Everything that a camera could see at one instant."""
+
     board: Block
     pegs: tuple[Peg, ...]
     rings: tuple[Ring, ...]
@@ -92,4 +96,4 @@ class Scene:
     """These move only when the board does."""
     decals: tuple[Decal, ...] = ()
     aim: Aim | None = None
-    """Of the camera, if it has been knocked."""
+    """Where the camera now stands and looks, if it has been knocked."""

@@ -1,4 +1,4 @@
-"""The whole truth at one instant, which a picture can be made from or judged against."""
+"""Records the whole world at one instant, to make a picture from or to judge a reading against."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +16,8 @@ GAUGE = 0
 
 @dataclass(frozen=True)
 class Moment:
+    """The whole world at one instant. It never changes, so any thread may read it."""
+
     time_s: float
     arm: Figure
     hand: Pose
@@ -28,11 +30,12 @@ class Moment:
 
     @property
     def state(self) -> Stacks:
+        """The disks that are really seated on each peg, from the bottom up."""
         return seated(self.board, self.poses)
 
     @property
     def settled(self) -> bool:
-        """Every disk is seated."""
+        """Whether every disk is seated."""
         return sum(map(len, self.state)) == len(self.poses)
 
     def scene(self) -> Scene:

@@ -1,4 +1,4 @@
-"""The SO-101 on its servo bus, with either model of contact."""
+"""Simulates the SO-101 on its servo bus, with either model of contact."""
 
 from functools import partial
 
@@ -17,10 +17,12 @@ _SHOULDER = 1
 _FEVER_C = 58.0
 _HEATING_C_S, _COOLING_C_S = 4.0, 1.5
 _LABOURING_C_S = 0.4
-"""A servo that is kept at work goes on past the fever, until it cuts out."""
+"""A servo that is kept at work goes on heating past that temperature, until it cuts out."""
 
 
 class So101Robot:
+    """The `Robot` for the SO-101. It overheats at the shoulder's servo."""
+
     def __init__(self, arm: So101Arm, chain: FeetechChain, contacts: Contacts) -> None:
         self.arm = arm
         self.emulator = chain
@@ -60,7 +62,7 @@ class So101Robot:
             servo.power_up()
 
     def set_usb(self, plugged: bool, time_s: float) -> None:
-        """The servos have their own supply, and go on holding."""
+        """Does nothing, since the servos have their own supply and go on holding."""
 
     def set_overheated(self, hot: bool) -> None:
         self._overheated = hot

@@ -20,7 +20,7 @@ _SEATED_WITHIN_MM = 3.0
 
 
 def seated(board: Board, poses: Mapping[int, Pose]) -> Stacks:
-    """What is really seated on each peg, from the bottom up."""
+    """Gives what is really seated on each peg, from the bottom up."""
     stacks: list[list[int]] = [[] for _ in board.pegs]
     for disk, pose in sorted(poses.items(), key=lambda item: item[1][2, 3]):
         peg = landing.peg_through(board, pose)
@@ -33,6 +33,8 @@ def seated(board: Board, poses: Mapping[int, Pose]) -> Stacks:
 
 
 class TruthLog:
+    """Turns the disks' motion and the arm's collisions into events, and passes them to the verdict."""
+
     def __init__(self, board: Board, contacts: Disks, record: Callable[[Event], None]) -> None:
         self.grips = 0
         self.carried: int | None = None
@@ -55,12 +57,14 @@ class TruthLog:
         self._board = board
 
     def note(self, time_s: float, event: str, **details: object) -> None:
+        """Records an event, with the position at that moment."""
         state = [list(stack) for stack in self.stacks()]
         entry = {"t": round(time_s, 3), "event": event, "state": state, **details}
         self.verdict.witness(entry)
         self._record(entry)
 
     def watch(self, time_s: float, duration_s: float, strikes: frozenset[str]) -> None:
+        """Records what one step has brought: new collisions, and a disk that has come to rest."""
         lasting = {strike for strike in strikes if self.excuses.has_outlasted(strike, time_s)}
         for strike in sorted(strikes - self._strikes | lasting):
             if cause := self.excuses.cause_of(strike, time_s):
@@ -83,7 +87,10 @@ class TruthLog:
             self._follow(self.carried, poses[self.carried], time_s, duration_s)
 
     def _came_from_source(self, pose: Pose) -> bool:
-        """Jaws that close on a disk at the far end of a move have not carried that disk there."""
+        """Says whether a disk is still on the peg where this move began, or on none.
+
+        Jaws that close on a disk at the far end of a move have not carried that disk there.
+        """
         return landing.peg_through(self._board, pose) in (self.source, None)
 
     def _follow(self, disk: int, pose: Pose, time_s: float, duration_s: float) -> None:

@@ -15,6 +15,8 @@ _FREEING_S = 0.6
 
 
 class Excuses:
+    """Keeps track of what excuses a contact at present: a changed board, lost power or a jam."""
+
     def __init__(self) -> None:
         self._change: str | None = None
         self._changed_s = 0.0
@@ -25,6 +27,7 @@ class Excuses:
 
     @property
     def pending(self) -> bool:
+        """Whether a change or an excused contact is waiting for the tool to be clear."""
         return bool(self._change or self._excused)
 
     def board_changed(self, cause: str, time_s: float) -> None:
@@ -37,23 +40,25 @@ class Excuses:
         self._jammed_until_s = time_s + _FREEING_S
 
     def has_outlasted(self, strike: str, time_s: float) -> bool:
-        """Say, once, that a jam has gone on too long to be excused."""
+        """Says, once, that a jam has gone on too long to be excused."""
         if self._excused.get(strike) != "jam" or time_s < self._jammed_until_s:
             return False
         del self._excused[strike]
         return True
 
     def picture_handed_over(self, taken_s: float, time_s: float) -> None:
+        """Notes that the controller has been given a picture, which may show it the change."""
         if taken_s > self._changed_s:
             self._known_s = min(self._known_s, time_s + _READING_S)
 
     def tool_is_clear(self, time_s: float) -> None:
+        """Ends the excuses for past contacts, and for a change that the controller has seen."""
         self._excused.clear()
         if time_s >= self._known_s:
             self._change = None
 
     def cause_of(self, strike: str, time_s: float) -> str | None:
-        """None if the controller has only itself to blame."""
+        """Gives what excuses a contact, or None if the controller could have avoided it."""
         if cause := "power" if time_s < self._powerless_until_s else self._change:
             self._excused[strike] = cause
         elif time_s < self._jammed_until_s and "struck the side of peg" in strike:

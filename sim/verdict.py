@@ -15,6 +15,8 @@ _CLAIM_LAG_S = 0.3
 
 @dataclass
 class Verdict:
+    """The counts by which a simulated run is judged."""
+
     collisions: int = 0
     false_claims: int = 0
     """Moves that the controller called verified, and that the arm did not make."""
@@ -27,10 +29,12 @@ class Verdict:
 
     @property
     def is_attendants_game(self) -> bool:
+        """Whether the attendant moved more disks than the arm did."""
         return self.attendant_moves > self.arm_moves
 
     @property
     def is_sound(self) -> bool:
+        """Whether the arm played the game itself, with no collision and no false claim."""
         return not (self.collisions or self.false_claims or self.is_attendants_game)
 
     def witness(self, event: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The cable between the host and any emulator: the time that bytes take, and their mishaps."""
+"""Simulates the cable between the host and an emulator: the time that bytes take, and their faults."""
 
 from collections import deque
 
@@ -12,25 +12,28 @@ _MOST_UNREAD_BURSTS = 256
 
 
 class Wire:
+    """A serial cable that delays bytes, and can spoil or lose them or be unplugged."""
+
     def __init__(self, emulator: Emulator, rng: np.random.Generator) -> None:
         self.noise = 0.0
         """The chance that any one byte, going either way, is spoilt."""
         self.loss = 0.0
         """The chance that a reply never arrives."""
         self.latency_s = 0.001
-        """For which the USB adapter sits on a reply. An FTDI's is 16 ms as it comes."""
+        """How long the USB adapter holds back a reply. An FTDI's default is 16 ms."""
         self.plugged = True
         self.unpluggings = 0
-        """A port that was opened before the latest of these is dead for good."""
+        """How often the cable has been pulled. A port opened before the latest time is dead for good."""
         self.baud = emulator.baud
-        """The host's."""
+        """The rate that the host has chosen."""
         self._emulator = emulator
         self._rng = rng
         self._bursts: deque[tuple[float, bytes]] = deque(maxlen=_MOST_UNREAD_BURSTS)
-        """On their way to the host, each with the time when it arrives."""
+        """The bytes on their way to the host, each burst with the time when it arrives."""
         self._listened_s = 0.0
 
     def open(self, time_s: float) -> None:
+        """Opens the host's port, which discards what was on its way and resets some boards."""
         self.listen(time_s)
         self._bursts.clear()
         self._emulator.port_opened(time_s)
@@ -41,17 +44,18 @@ class Wire:
         self._bursts.clear()
 
     def crossing_s(self, data: bytes) -> float:
+        """Gives the time that these bytes take on the wire."""
         return len(data) * _BITS_PER_BYTE / self.baud
 
     def send(self, data: bytes, time_s: float) -> None:
-        """From the host. The last byte reaches the emulator at `time_s`."""
+        """Passes bytes from the host to the emulator. The last of them arrives at `time_s`."""
         self.listen(time_s)
         if self.plugged and self.baud == self._emulator.baud:
             self._emulator.receive(self._spoilt(data), time_s)
             self.listen(time_s)
 
     def listen(self, time_s: float) -> None:
-        """Sets off whatever the emulator has said since this was last called."""
+        """Starts towards the host whatever the emulator has sent since this was last called."""
         said_s, self._listened_s = (self._listened_s + time_s) / 2, time_s
         data = self._emulator.transmit(time_s)
         if not (data and self.plugged) or (self.loss and self._rng.random() < self.loss):
@@ -67,7 +71,7 @@ class Wire:
         return self._bursts[0][0] if self._bursts else None
 
     def arrived(self, time_s: float) -> bytes:
-        """What has reached the host by now, and has not been taken before."""
+        """Gives what has reached the host by now, and has not been taken before."""
         self.listen(time_s)
         data = b""
         while self._bursts and self._bursts[0][0] <= time_s + 1e-9:

@@ -1,4 +1,4 @@
-"""One simulated station: an arm, a board, a camera and the time. Everything follows from a seed."""
+"""Simulates one station: an arm, a board, a camera and the time. Everything follows from a seed."""
 
 import weakref
 from collections import Counter, deque
@@ -47,6 +47,8 @@ class Setup:
 
 
 class World:
+    """One simulated station, which moves only when `advance` is called."""
+
     arm: So101Arm
     chain: FeetechChain
     """These two are there only if the arm is the SO-101."""
@@ -61,7 +63,9 @@ class World:
         physics: bool = False,
         builder: Builder | None = None,
     ) -> None:
-        """On another `day` the station is the same, and all its noise is new.
+        """Builds the station. On another `day` it is the same station, and all its noise is new.
+
+        A `builder` makes the machine, in place of the one that the setup names.
 
         A `builder` makes the machine, in place of the one that the setup names.
         """
@@ -92,18 +96,18 @@ class World:
         self._remember()
 
     def noise(self, source: str) -> np.random.Generator:
-        """A stream of its own for each source of noise, so that one never shifts another."""
+        """Gives a source of noise a random stream of its own, so that one never shifts another."""
         return np.random.default_rng([self.setup.seed, self._day + 1, *source.encode()])
 
     def begin(self, task: Iterator[None]) -> None:
-        """Something that goes on by itself, such as a fault. It yields to let a step pass."""
+        """Starts a task that goes on by itself, such as a fault. The task yields to let a step pass."""
         self._tasks.append(task)
 
     def cancel(self, task: Iterator[None] | None) -> None:
         self._tasks = [running for running in self._tasks if running is not task]
 
     def pause(self, duration_s: float) -> Iterator[None]:
-        """For a task to `yield from`."""
+        """Lets that much time pass in a task that does `yield from` it."""
         end_s = self.time_s + duration_s
         while self.time_s < end_s:
             yield
@@ -117,6 +121,7 @@ class World:
         self.time_s = end_s
 
     def note(self, event: str, **details: object) -> None:
+        """Records an event in the truth log, at the present time."""
         self.truth_log.note(self.time_s, event, **details)
 
     def arrange(self, stacks: Stacks) -> None:
@@ -139,7 +144,10 @@ class World:
         self._remember()
 
     def move_top_disk(self, source: int, target: int) -> bool:
-        """As a visitor would, legally or not. False if there is none, or the arm is in the way."""
+        """Moves a top disk as a visitor would, legally or not.
+
+        It gives False if there is no disk, or the arm is in the way.
+        """
         stacks = self.truth_log.stacks()
         if source == target or not stacks[source] or self.peg_at_work() in (source, target):
             return False
@@ -148,7 +156,7 @@ class World:
         return True
 
     def move_board(self, board: Board) -> None:
-        """With the disks that lie on it."""
+        """Moves the board, with the disks that lie on it."""
         self.board = board
         self.contacts.move_board(board)
         self.truth_log.move_board(board)
@@ -157,12 +165,14 @@ class World:
         self.view = view
 
     def set_plugged(self, plugged: bool) -> None:
+        """Plugs in the arm's USB cable, or pulls it out."""
         self.wire.set_plugged(plugged)
         self.robot.set_usb(plugged, self.time_s)
         if isinstance(self.robot, MachineRobot):  # Its board may be fed by the cable.
             self.truth_log.excuses.power_changed(plugged, self.time_s)
 
     def set_supply(self, on: bool) -> None:
+        """Switches the motors' supply."""
         self.robot.set_supply(on, self.time_s)
         self.truth_log.excuses.power_changed(on, self.time_s)
 
@@ -171,7 +181,7 @@ class World:
         self.note("person", did="opened the door" if is_open else "shut the door")
 
     def peg_at_work(self) -> int | None:
-        """The peg that the hand is down at, or is about to bring a disk down on."""
+        """Gives the peg that the tool is down at, or is about to bring a disk down on, if any."""
         if (held := self.contacts.held) is not None:
             peg, off_axis_mm = self.board.nearest_peg(self.contacts.poses[held][:3, 3])
             return peg if off_axis_mm < self.board.diameter_mm(held) / 2 else None
@@ -183,11 +193,11 @@ class World:
         return peg if off_axis_mm < self.board.design.disk_diameters_mm[-1] else None
 
     def is_clear(self) -> bool:
-        """The hand is empty, and at work on no peg."""
+        """Says whether the tool is empty, and at work on no peg."""
         return self.truth_log.carried is None and self.peg_at_work() is None
 
     def moment(self, time_s: float) -> Moment:
-        """As things stood a little while ago."""
+        """Gives the world as it stood at that time, or at the earliest that is still remembered."""
         earlier = (moment for moment in reversed(self._moments) if moment.time_s <= time_s)
         return next(earlier, self._moments[0])
 
@@ -196,18 +206,22 @@ class World:
 
     @property
     def now(self) -> Moment:
-        """For any thread."""
+        """The latest moment. Any thread may read it."""
         return self._moments[-1]
 
     def scene_now(self) -> Scene:
         return self.now.scene()
 
     def file_picture(self, picture: Picture, moment: Moment) -> None:
+        """Remembers which moment a picture shows, for as long as the picture exists."""
         self._album[id(picture)] = moment
         weakref.finalize(picture, self._album.pop, id(picture))
 
     def truth_of(self, picture: Picture) -> Moment:
-        """For judging a reading. It must be the very array that the camera handed over."""
+        """Gives the moment that a picture shows, to judge a reading by.
+
+        The picture must be the very array that the camera handed over.
+        """
         return self._album[id(picture)]
 
     def _put_by_hand(self, disk: int, peg: int, beneath: tuple[int, ...]) -> None:

@@ -24,7 +24,7 @@ from controller.motion.pace import Pace
 from controller.vision.camera import Camera
 
 _NEAR_ENOUGH_DEG = 1.0
-"""Only the readings matter in a pose, but a sagging arm must not come down on the pegs."""
+"""A pose need not be exact, since its readings are recorded, but the arm must not sag on to the pegs."""
 _PINCH_SLOWDOWN = 1.5
 
 _Result = TypeVar("_Result")
@@ -99,7 +99,7 @@ class AutoRunner:
         return None
 
     def _display(self, request: arm_requests.ShowMarker) -> None:
-        """The joints that gravity does not load end by turning as they do on the way to a peg."""
+        """Goes to a pose that shows the marker, with each joint's play taken up as on the way to a peg."""
         loop, planner = self.loop, JointPlanner(request.layout, Pace.GENTLE)
         loop.energize()
         self._parked = False

@@ -1,4 +1,4 @@
-"""Looking at the board, with only frames taken after the arm has cleared."""
+"""Looks at the board, using only frames that were taken after the arm had cleared it."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -23,7 +23,7 @@ _Result = TypeVar("_Result")
 
 
 class Worker(Protocol):
-    """Runs vision off the control thread, or on simulated time inline at a fixed charge."""
+    """Runs a vision job off the control thread. The simulator runs it inline, at a fixed cost in time."""
 
     def __call__(self, job: Callable[[], _Result], /) -> Future[_Result]: ...
 
@@ -48,7 +48,7 @@ def _doubted(reading: Reading) -> Reading:
 
 
 def next_frame(loop: ControlLoop, camera: Camera, latency_s: float, *, trimming: bool) -> Image:
-    """Wait for the first frame that shows things as they are from this moment on."""
+    """Waits for the first frame that shows things as they are from this moment on."""
     after_s = loop.clock.now_s() + latency_s
     while (frame := camera.frame_after(after_s)) is None:
         if loop.clock.now_s() > after_s + _LONGEST_BLINDNESS_S:
@@ -70,16 +70,16 @@ class BoardReader:
     worker: Worker
     bump_detector: BumpDetector | None = None
     second_opinion: Callable[[Image], Reading | None] | None = None
-    """After a bump, until the board has been learned in its new place."""
+    """Reads a doubtful frame again. It is set from a bump until the new view has been learned."""
     written_off: frozenset[int] = frozenset()
     """Disks that the operator has chosen to do without, until they are seen on a peg again."""
     keep_picture: Callable[[Image, State], None] | None = None
     """Saves a picture that the operator has taught."""
     sight: Sight | None = None
-    """The latest."""
+    """The latest frame that was read."""
 
     def glance(self) -> Sight:
-        """Read the board once, as it is from this moment on."""
+        """Reads the board once, as it is from this moment on."""
         loop = self.loop
         frame = next_frame(loop, self.camera, self.latency_s, trimming=loop.energized)
         sight = self.worker(lambda: self.see(frame))
@@ -88,7 +88,7 @@ class BoardReader:
         return self.sight
 
     def look(self) -> Sight:
-        """Look until two frames agree on what is on the pegs, or else say what is wrong."""
+        """Reads the board until two frames agree on what is on the pegs, or else says what is wrong."""
         sights: list[Sight] = []
         last_sure = None
         while len(sights) < _MOST_LOOKS:
@@ -107,11 +107,11 @@ class BoardReader:
         return self.sight
 
     def learn_from(self, sight: Sight, state: State) -> None:
-        """Learn from a frame on whose position the arm and the camera agree."""
+        """Learns from a frame on whose position the arm and the camera agree."""
         self.worker(lambda: self.board.remember(sight.frame, state))
 
     def teach(self, state: State) -> None:
-        """Learn from a fresh frame, on a person's word that it shows `state`, and keep it.
+        """Learns from a fresh frame, on a person's word that it shows `state`, and saves it.
 
         Raises `InputError` if the frame plainly shows something else, and `RigError` if it was
         learned but could not be saved.
@@ -130,6 +130,7 @@ class BoardReader:
         job.result()
 
     def _doing_without(self, reading: Reading) -> Reading:
+        """Gives the reading as it would be if the written-off disks were not part of the set."""
         if reading.unless_hidden and self.written_off >= set(reading.unless_hidden.loose_disks):
             reading = reading.unless_hidden
         if not (self.written_off and reading.certain and reading.stacks is not None):
@@ -149,7 +150,9 @@ class BoardReader:
         return reading
 
     def see(self, frame: Image) -> Sight:
-        """Read a frame, and tell whether the board has been bumped. It belongs on the worker."""
+        """Reads a frame, and tells whether the board has been bumped. It is slow, so run it on the
+        worker.
+        """
         bump_detector = self.bump_detector
         if bump_detector is None:
             return Sight(frame, self.board.read(frame))

@@ -44,7 +44,7 @@ class CartesianLoop(ControlLoop):
         self.arm = connect()
         self.state = self.arm.poll()
         self.gripping = False
-        """From the moment a grip is sent until a release has ended, or the arm is lost."""
+        """True from when a grip is sent until a release has ended, or the arm is lost."""
         self._open_gap_mm = widest_gap_mm
         self._button_was_down = False
         self._suspicion: str | None = None

@@ -32,7 +32,10 @@ class CartesianMover:
     def __init__(
         self, loop: CartesianLoop, planner: CartesianPlanner, *, loses_steps: bool = False
     ) -> None:
-        """Set `loses_steps` for stepper motors, which a blow puts out of place without their knowing."""
+        """Takes the arm's loop and planner.
+
+        Set `loses_steps` for stepper motors, which a blow can put out of place unnoticed.
+        """
         self.loop = loop
         self.planner = planner
         self.action: Action | None = None

@@ -12,6 +12,8 @@ from controller.motion.tabletop import ArmFrame, Hindrance, LooseDisk, NoGripErr
 
 
 class CartesianRetriever:
+    """Handles loose disks as a `Retriever`, with an arm that cannot turn its tool."""
+
     must_lay_down = False
     feels_grip = False
 

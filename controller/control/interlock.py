@@ -78,7 +78,7 @@ class Stop:
     """Keeps the stop pressed, across restarts too, until somebody clears it."""
 
     def __init__(self, path: Path | None = None) -> None:
-        """`path` is a file that exists while the stop is pressed."""
+        """Keeps the stop in the file at `path`, which exists while it is pressed, or else in memory."""
         self.latch = Latch(path)
 
     @property
@@ -98,7 +98,7 @@ class Interlock:
     def __init__(
         self, clock: Clock, stop: Stop, door_is_open: Callable[[], bool] | None = None
     ) -> None:
-        """`door_is_open` is given where a door switch is fitted."""
+        """Starts with no camera. `door_is_open` is given where a door switch is fitted."""
         self.stop = stop
         self.door_is_open = door_is_open or (lambda: False)
         self.is_teaching = False

@@ -25,7 +25,7 @@ TEACHING_SPEED_DEG_S = 45.0
 
 _NOMINAL_ARM = ArmModel()
 _STILL_DEG = 0.1
-"""One encoder count."""
+"""A joint that moves by no more than one encoder count is still."""
 _TRIM_STEP_DEG = 0.08
 _TRIM_DEAD_BAND_DEG = 0.14
 _LARGEST_TRIM_DEG = 3.0
@@ -37,7 +37,7 @@ _STALLED_DEG = 2.0
 _BLOCKED_PERIODS = 3
 _OPENING_DEG = 25.0
 _CLOSING_DEG = 1.0
-"""In two periods. Far more than a jaw that has a disk can creep."""
+"""A jaw that closes this far in two periods is empty, since one with a disk creeps far less."""
 
 
 class JointLoop(ControlLoop):
@@ -243,7 +243,7 @@ class JointLoop(ControlLoop):
         return self.state.fresh and bool(moved_deg.max() <= _STILL_DEG)
 
     def _check_progress(self) -> None:
-        """However it lags, each joint must be near somewhere that it was lately sent."""
+        """Raises `BlockedError` if a joint stays far from everywhere that it was lately sent."""
         if not self.energized:
             return
         self._targets_deg.append(self.target_deg)

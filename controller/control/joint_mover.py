@@ -22,7 +22,7 @@ from controller.puzzle import Move, State
 from controller.puzzle.position import moved
 
 OVER_PEG_TOLERANCE_DEG = 0.35
-"""About a millimetre at the fingertips."""
+"""How near its target the arm must be over a peg. It is about a millimetre at the fingertips."""
 
 _CAUGHT_UP_DEG = 0.7
 _RELEASING_WITHIN_DEG = 2.0
@@ -39,7 +39,7 @@ _LODGED_SHARE = 1 / 3
 _GRIP_OVERLAP_PERIODS, _RELEASE_OVERLAP_PERIODS = 3, 4
 """The jaw and the arm may move together for this long, while the jaws are well clear of the disk."""
 _WATCHED_PERIODS = 8
-"""At the start of a lift, while the disk has risen only a few millimetres."""
+"""The grip is watched for this long as a lift starts, while the disk rises a few millimetres."""
 
 
 class JointMover:
@@ -216,7 +216,7 @@ class JointMover:
         return Handling.PUT_BACK
 
     def _find_tip(self, move: Move) -> JointPlanner | None:
-        """Gets the disk started on its peg without forcing it. Returns the aim that did it."""
+        """Gets the disk started on its peg without forcing it, and gives the planner whose aim did it."""
         if self.planner.layout.puzzle.mat:  # There is no tip to miss.
             return self.planner
         loop, search = self.loop, self._searches[move.target]
@@ -236,7 +236,7 @@ class JointMover:
         return None
 
     def _goes_down(self, planner: JointPlanner, move: Move) -> bool:
-        """If the tip holds the gripper up, lifts off it again and gives False."""
+        """Probes whether the hole has found the peg. If not, it lifts off the tip and gives False."""
         loop = self.loop
         probe_deg = planner.probe(move, loop.target_deg)
         loop.come_to_rest(ARM_JOINTS)
@@ -251,7 +251,7 @@ class JointMover:
     def _set_down(
         self, planner: JointPlanner, state: State, move: Move, onward: Onward | None = None
     ) -> bool:
-        """Says whether the disk was still in the jaws at the bottom."""
+        """Lowers the disk and lets go, and says whether it was still in the jaws at the bottom."""
         loop = self.loop
         lowering_deg = planner.lower(state, move, loop.target_deg).trajectory_deg
         # Jaws that have closed on nothing would come down on top of the disk they lost.
@@ -310,11 +310,13 @@ class JointMover:
         )
 
     def _holds(self, move: Move) -> bool:
+        """Says whether the jaw has stopped at about the width of this move's disk."""
         jaw_deg = self.loop.state.joints_deg[JAW]
         early_deg = jaw_deg - self.planner.contact_jaw_deg(move)
         return bool(_EMPTY_WITHIN_DEG - SQUEEZE_DEG < early_deg < _NEXT_DISK_DEG)
 
     def _holds_wider(self, move: Move) -> bool:
+        """Says whether the jaw has stopped on something wider than this move's disk."""
         jaw_deg = self.loop.state.joints_deg[JAW]
         return bool(jaw_deg - self.planner.contact_jaw_deg(move) >= _NEXT_DISK_DEG)
 

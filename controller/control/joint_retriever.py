@@ -21,6 +21,8 @@ _FALLING_S = 0.4
 
 
 class JointRetriever:
+    """Handles loose disks as a `Retriever`, with an arm that can turn its gripper and feel the disk."""
+
     feels_grip = True
 
     def __init__(self, mover: JointMover) -> None:

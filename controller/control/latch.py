@@ -9,7 +9,7 @@ class Latch:
     """Keeps a flag in a file, or in memory if the file cannot be written."""
 
     def __init__(self, path: Path | None = None) -> None:
-        """Without a `path`, the flag is kept in memory only."""
+        """Keeps the flag at `path`, or in memory only if there is none."""
         self.path = path
         self._is_unsaved = False
 

@@ -17,7 +17,7 @@ TopLocator: TypeAlias = Callable[[State, int], Vector | None]
 
 
 def on_its_axis(stacks: State, peg: int) -> Vector:
-    """Locates a disk that a peg keeps near enough to its axis for the gripper."""
+    """Gives no offset for the top disk, since a peg keeps it near enough to its axis."""
     return np.zeros(3)
 
 

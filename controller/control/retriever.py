@@ -8,7 +8,9 @@ from controller.motion.tabletop import ArmFrame, LooseDisk, Tabletop
 
 
 class Retriever(Protocol):
-    """Planning moves nothing, and raises `NoGripError` if the arm cannot do it.
+    """Plans how one arm takes, lays down or nudges a loose disk.
+
+    Planning moves nothing, and raises `NoGripError` if the arm cannot do it.
 
     A plan is carried out by calling it. That starts from rest, ends above the tips, and may be cut
     short as a move may.
@@ -19,7 +21,7 @@ class Retriever(Protocol):
 
     @property
     def arm_frame(self) -> ArmFrame:
-        """The pegs as the arm knows them now."""
+        """Gives the pegs as the arm knows them now."""
 
     @property
     def feels_grip(self) -> bool:
@@ -30,9 +32,9 @@ class Retriever(Protocol):
         """Whether the disk in the tool is held in such a way that it cannot go on a peg."""
 
     def plan(self, disk: LooseDisk, tabletop: Tabletop, arm_frame: ArmFrame) -> Callable[[], None]:
-        """Plan the next step: to take a level disk, lay a tilted one flat, or nudge a lodged one."""
+        """Plans the next step: to take a level disk, lay a tilted one flat, or nudge a lodged one."""
 
     def plan_laying_down(
         self, disk: int, tabletop: Tabletop, arm_frame: ArmFrame
     ) -> Callable[[], None]:
-        """Plan to leave the disk that is in the tool on a clear part of the board."""
+        """Plans to leave the disk that is in the tool on a clear part of the board."""

@@ -9,7 +9,7 @@ from controller.control.retriever import Retriever
 
 
 def retriever_for(mover: Mover) -> Retriever | None:
-    """Return the retriever that drives the same arm as this mover, if that kind of arm has one."""
+    """Returns the retriever that drives the same arm as this mover, if that kind of arm has one."""
     if isinstance(mover, JointMover):
         return JointRetriever(mover)
     return CartesianRetriever(mover) if isinstance(mover, CartesianMover) else None

@@ -24,13 +24,15 @@ def aim_by_camera(mover: Mover, reader: BoardReader, puzzle: Puzzle) -> None:
 
 
 class StackLocator:
+    """Finds a stack's top disk on the mat, for a mover's `locate_top`."""
+
     def __init__(self, mover: Mover, reader: BoardReader, puzzle: Puzzle) -> None:
         self._mover = mover
         self._reader = reader
         self._puzzle = puzzle
 
     def top_offset_mm(self, stacks: State, peg: int) -> Vector | None:
-        """Gives the way from that place to its top disk, or None if the camera cannot tell.
+        """Gives the vector from that place to its top disk, or None if the camera cannot tell.
 
         The latest picture usually serves. If the gripper hid the disk, the arm withdraws to look.
         """

@@ -1,4 +1,4 @@
-"""Plans how a Cartesian arm takes a disk that lies flat on no stack, or nudges a lodged one. Pure.
+"""Plans how a Cartesian arm takes a disk that lies flat on no stack, or nudges a lodged one.
 
 These arms cannot turn their tool, so they leave a tilted disk, or one that is hemmed in, to a person.
 """
@@ -16,10 +16,10 @@ from calibration.geometry import Vector
 from controller.motion.tabletop import ArmFrame, Hindrance, LooseDisk, NoGripError, Tabletop
 
 _SPEED_MM_S = 40.0
-"""Near the table. The arm knows those places less well than the pegs."""
+"""The speed near the table, where the arm knows its place less well than at the pegs."""
 _FINGER_HALF_WIDTH_MM = 6.0
 _HOLDER_RADIUS_MM = 30.0
-"""Of whatever carries the tool, which the rig does not describe."""
+"""The assumed radius of whatever carries the tool, which the rig does not describe."""
 _TURN_RAD = np.linspace(0, math.tau, 24, endpoint=False)
 _LEVEL_FINGER_MM, _LEVEL_GRIPPER_MM = 30.0, 120.0
 """How far back a level gripper's palm may begin, and how far it may be as low as its fingertips."""
@@ -30,12 +30,16 @@ _FIRST_LIFT_MM = 4.0
 
 @dataclass(frozen=True)
 class CartesianLooseGrips:
+    """Plans grips and nudges that keep a Cartesian arm's tool clear of the pegs and the stacks."""
+
     layout: CartesianLayout
     arm_frame: ArmFrame
     tabletop: Tabletop
 
     def taking(self, disk: LooseDisk) -> tuple[Vector, list[Command]]:
-        """Return the point above the tips to start from, and the commands from there back up."""
+        """Plans to take a disk. Gives the point above the tips to start from, and the commands from
+        there.
+        """
         layout, puzzle = self.layout, self.layout.puzzle
         if not disk.is_level:
             raise NoGripError(Hindrance.ON_EDGE)
@@ -68,7 +72,9 @@ class CartesianLooseGrips:
         ]
 
     def nudging(self, disk: LooseDisk, peg: int) -> tuple[Vector, list[Command]]:
-        """Likewise, to push a lodged disk's hole over its peg with the side of the tool."""
+        """Plans to push a lodged disk's hole over its peg with the tool's side. It returns as
+        `taking` does.
+        """
         puzzle = self.layout.puzzle
         axis_mm = np.append(self.tabletop.places_mm[peg], disk.edges_mm(puzzle)[:, 2].min() - 1)
         off_mm = (disk.centre_mm - axis_mm) * (1, 1, 0)
@@ -86,7 +92,7 @@ class CartesianLooseGrips:
         return over_mm.point_mm, [Release(gap_mm), *moves]
 
     def _moves(self, points_mm: list[Vector], above_mm: float = 0.0) -> list[LinearMove]:
-        """From above the tips, straight down to the first point, and straight up from the last."""
+        """Gives moves from above the tips down to the first point, through the rest, and straight up."""
         layout = self.layout
         low_mm = [self.arm_frame.to_arm(point_mm) for point_mm in points_mm]
         more_mm = max(above_mm - layout.carry_height_mm, 0)
@@ -107,7 +113,7 @@ class CartesianLooseGrips:
         )
 
     def _tool_mm(self, point_mm: Vector, *gaps_mm: float) -> Vector:
-        """Return points round the lower edges of the tool."""
+        """Returns points round the lower edges of the tool."""
         layout, tool = self.layout, self.layout.tool
         outwards = self._outwards(point_mm)
         across = np.cross(UP, outwards)
@@ -124,7 +130,7 @@ class CartesianLooseGrips:
         return np.asarray(point_mm + edges_mm)
 
     def _with_holder_mm(self, point_mm: Vector, *gaps_mm: float) -> Vector:
-        """Return points on the tool and on the underside of what carries it.
+        """Returns points on the tool and on the underside of what carries it.
 
         Jaws that have nothing above them are held level, from behind.
         """

@@ -28,7 +28,7 @@ _JAW_BOXES_MM = (((-12.3, -5, -82), (-5.3, 5, -62)), ((-9.5, -9, -62), (3, 9, -1
 
 
 def axes(model: ArmModel, joints_deg: Vector) -> Vector:
-    """Return the gripper's three axes as rows, in the arm's frame."""
+    """Returns the gripper's three axes as rows, in the arm's frame."""
     pose = model.forward(joints_deg)
     bearing, pitch, roll = np.radians(
         [
@@ -45,7 +45,7 @@ def axes(model: ArmModel, joints_deg: Vector) -> Vector:
 
 
 def points_mm(jaw_deg: float) -> Vector:
-    """Return points all over the gripper, in its own frame."""
+    """Returns points all over the gripper, in its own frame."""
     cos, sin = math.cos(math.radians(jaw_deg)), math.sin(math.radians(jaw_deg))
     swing = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
     return np.vstack([_skin_mm(_FIXED_BOXES_MM), _skin_mm(_JAW_BOXES_MM) @ swing + _JAW_PIVOT_MM])
@@ -53,7 +53,10 @@ def points_mm(jaw_deg: float) -> Vector:
 
 @cache
 def _skin_mm(boxes_mm: tuple[tuple[tuple[float, ...], tuple[float, ...]], ...]) -> Vector:
-    """Whatever stands on the table meets a box first on its underside or along a long edge."""
+    """Gives points on the undersides and the long edges of boxes.
+
+    Whatever stands on the table meets a box there first.
+    """
     points = []
     for low_mm, high_mm in boxes_mm:
         xs, ys, zs = (

@@ -1,8 +1,8 @@
-"""Turns a move into pick-and-place steps. Pure: a layout and a move go in, trajectories come out.
+"""Turns a move into pick-and-place steps. A layout and a move go in, and trajectories come out.
 
-One finger of the hand is fixed, so the hand cannot simply close on a disk: the jaw would drag it
-against its peg. It comes down with room on both sides, then slides the fixed finger up to the
-rim while the jaw closes. Letting go is the same in reverse.
+One finger of the gripper is fixed, so it cannot simply close on a disk: the jaw would drag the disk
+against its peg. It comes down with room on both sides, then slides the fixed finger up to the rim
+while the jaw closes. Letting go is the same in reverse.
 """
 
 import math
@@ -23,12 +23,12 @@ from controller.motion.trajectory import PERIOD_S, blended, timed
 from controller.puzzle import Move, State
 
 SQUEEZE_DEG = 5.0
-"""How far past contact the jaw is sent. An empty hand gets there; a full one does not."""
+"""How far past contact the jaw is sent. An empty gripper gets there, and a full one does not."""
 
 _CORNER_MARGIN_MM = 1.5
 """A corner is rounded only while whatever hangs lowest is this far above the peg's tip."""
 _ON_PEG_SLOWDOWN = {Pace.GENTLE: 1.0, Pace.FAST: 1.3}
-"""No two servos lag alike, so at speed the hand strays from a straight line."""
+"""No two servos lag alike, so at speed the gripper strays from a straight line."""
 _LINING_UP_OVERLAP = 1
 _CORNER_GRIP_MM = 1.0
 _SHARE_LEFT_BELOW = 0.3
@@ -44,10 +44,12 @@ _LONGEST_TURN_DEG = 150.0
 
 @dataclass(frozen=True)
 class Step:
+    """One step of a move, with the joint targets that carry it out."""
+
     action: Action
     peg: int
     height_mm: float
-    """Of the fingertips above the board, when the step ends."""
+    """The height of the fingertips above the board, when the step ends."""
     trajectory_deg: Vector
 
     @property
@@ -57,13 +59,15 @@ class Step:
 
 @dataclass(frozen=True)
 class JointPlanner:
+    """Plans an SO-101's trajectories on one layout, at one pace."""
+
     layout: Layout
     pace: Pace
     twist_deg: float = 0.0
-    """How far the hand is turned, about the peg, from closing sideways."""
+    """How far the gripper is turned, about the peg, from closing sideways."""
 
     def steps(self, state: State, move: Move, start_deg: Vector) -> list[Step]:
-        """The whole move, from wherever the hand is until it hovers over the target."""
+        """Plans a whole move, from wherever the gripper is until it hovers over the target."""
         steps = self.pick(state, move, start_deg)
         steps.append(self.lower(state, move, steps[-1].trajectory_deg[-1]))
         return steps + self.let_go(state, move)
@@ -87,7 +91,7 @@ class JointPlanner:
         return aimed
 
     def pick(self, state: State, move: Move, start_deg: Vector) -> list[Step]:
-        """Approach, grip, and carry the disk to above the target."""
+        """Plans the steps that approach the disk, grip it, and carry it to above the target."""
         layout = self.layout
         low_mm, high_mm = (
             self._grip_height_mm(move, len(state[move.source]) - 1),
@@ -122,22 +126,23 @@ class JointPlanner:
         ]
 
     def carry_over(self, move: Move, start_deg: Vector) -> Vector:
-        """With the disk in hand and above the tips, across to just short of the target."""
+        """Plans to carry a disk that is above the tips across to just short of the target."""
         end_deg = paths.staging_deg(self._over_target_deg(move))
         return self.along([paths.over_the_tips(self.layout.model, start_deg, end_deg)])
 
     def probe(self, move: Move, start_deg: Vector) -> Vector:
-        """Slowly down, just far enough to feel whether the hole has found the peg."""
+        """Plans a slow descent, just far enough to feel whether the hole has found the peg."""
         height_mm = self.layout.puzzle.peg_length_mm + GRIP_HEIGHT_MM - _PROBE_DEPTH_MM
         return self._down_to(move, height_mm, start_deg, _PROBE_SLOWDOWN)
 
     def lower(self, state: State, move: Move, start_deg: Vector) -> Step:
-        """From where the carry or a probe ended, down to the disk's place."""
+        """Plans the descent to the disk's place, from where the carry or a probe ended."""
         low_mm = self._grip_height_mm(move, len(state[move.target]))
         trajectory_deg = self._down_to(move, low_mm, start_deg, _ON_PEG_SLOWDOWN[self.pace])
         return Step(Action.LOWER, move.target, low_mm, trajectory_deg)
 
     def let_go(self, state: State, move: Move) -> list[Step]:
+        """Plans the steps that release the disk and withdraw to above the tip."""
         low_mm, high_mm = (
             self._grip_height_mm(move, len(state[move.target])),
             self.layout.carry_height_mm,
@@ -146,7 +151,7 @@ class JointPlanner:
         holding = self._holding(move, move.target, low_mm)
         open_low = self._opened(move, move.target, low_mm, *room_mm)
         open_high = self._opened(move, move.target, high_mm, *room_mm)
-        # The hand keeps still until the jaw has eased off, or it would drag the disk with it.
+        # The gripper keeps still until the jaw has eased off, or it would drag the disk with it.
         touching = self._opened(move, move.target, low_mm, 0, _EASED_OFF_MM)
         release = self._through(holding, touching, open_low)
         return [
@@ -171,7 +176,7 @@ class JointPlanner:
         return self.along([np.array([start_deg, layout.model.inverse(opened)])])
 
     def freeing(self, start_deg: Vector) -> Vector:
-        """Opens a hand that is round a peg just enough to free a disk of any size, and no more."""
+        """Plans to open a gripper that is round a peg, just enough to free a disk of any size."""
         layout, opened_deg = self.layout, start_deg.copy()
         finger_mm = layout.model.forward(start_deg).point_mm[:2]
         radius_mm = min(math.dist(finger_mm, axis.foot_mm[:2]) for axis in layout.pegs)
@@ -181,19 +186,22 @@ class JointPlanner:
         return self.along([np.array([start_deg, layout.model.clamp(opened_deg)])])
 
     def reach_over(self, start_deg: Vector, end_deg: Vector) -> Vector:
-        """From anywhere to a pose above the tips."""
+        """Plans to rise clear from anywhere, and to cross to a pose above the tips."""
         up = paths.rising_clear(self.layout, start_deg)
         return self.along([up, paths.over_the_tips(self.layout.model, up[-1], end_deg)])
 
     def to_rest(self, start_deg: Vector) -> Vector:
         return self.along(paths.to_rest(self.layout, start_deg))
 
-    def along(self, legs_deg: list[Vector], slowdown: float = 1) -> Vector:
-        """Each leg from rest to rest."""
-        legs = [timed(part, self.pace, slowdown) for leg in legs_deg for part in _with_pause(leg)]
-        return np.vstack([legs[0], *(leg[1:] for leg in legs[1:])])
+    def along(self, paths_deg: list[Vector], slowdown: float = 1) -> Vector:
+        """Times these paths and joins them into one trajectory, which comes to rest after each."""
+        parts = [
+            timed(part, self.pace, slowdown) for path in paths_deg for part in _with_pause(path)
+        ]
+        return np.vstack([parts[0], *(part[1:] for part in parts[1:])])
 
     def over_source_deg(self, move: Move) -> Vector:
+        """Gives the joint angles with the gripper open above this move's source."""
         layout = self.layout
         room_mm = (layout.finger_room_mm, layout.jaw_room_mm)
         return layout.model.inverse(
@@ -201,11 +209,11 @@ class JointPlanner:
         )
 
     def contact_jaw_deg(self, move: Move) -> float:
-        """What the jaw reads when it holds this move's disk."""
+        """Gives what the jaw reads when it holds this move's disk."""
         return float(self.layout.model.inverse(self._opened(move, move.source, 0, 0, 0))[JAW])
 
     def _grip_height_mm(self, move: Move, level: int) -> float:
-        """Gives the fingertips' height, which is lower wherever the pads would get too little rim."""
+        """Gives the fingertips' height for a grip, lowered where the pads would get too little rim."""
         layout, puzzle = self.layout, self.layout.puzzle
         tilted_mm = _CORNER_GRIP_MM * math.cos(math.radians(layout.pitch_deg))  # A corner holds.
         thin_mm = max(GRIP_HEIGHT_MM - _SHARE_LEFT_BELOW * puzzle.disk_thickness_mm, 0)
@@ -249,7 +257,7 @@ class JointPlanner:
         return timed(paths.straight(self.layout.model, start, end), self.pace, slowdown)
 
     def _periods_clear_of_tip(self, descent_deg: Vector, hanging_mm: float) -> int:
-        """For how long a descent from the carrying height stays above the peg."""
+        """Counts the periods for which a descent from the carrying height stays above the peg."""
         layout = self.layout
         spare_mm = layout.carry_height_mm - layout.puzzle.peg_length_mm - hanging_mm
         floor_mm = paths.lowest_mm(layout.model, descent_deg[0]) - spare_mm + _CORNER_MARGIN_MM

@@ -1,4 +1,4 @@
-"""Chooses how the SO-101 takes a disk that is on no stack, lays one down, or nudges one. Pure.
+"""Chooses how the SO-101 takes a disk that is on no stack, lays one down, or nudges one.
 
 Every pitch and roll that reaches the place is tried, and the one with the most room is taken. The
 gripper always comes straight down, and nothing on the table overhangs, so a pose that is clear
@@ -33,16 +33,16 @@ _PITCHES_DEG = (90.0, 80.0, 70.0, 60.0, 45.0)
 _ROLLS_DEG = ROLL_AT_SQUARE_DEG + np.arange(-135, 140, 7.5)
 """The roll has stops 160° each way, which its servo's limits do not show."""
 _MOST_SLOPE = math.sin(math.radians(6))
-"""Of the line between the pads. On a steeper one, a finger is too low or misses the rim."""
+"""The sine of the steepest line between the pads. Beyond it, a finger is too low or misses the rim."""
 _MOST_ASKEW = math.sin(math.radians(20))
-"""Between that line and the disk's plane."""
+"""The sine of the largest angle between that line and the disk's plane."""
 _ROOMS_MM = (6.5, 4.5)
-"""Between each finger and the disk on the way down, beside the error of the disk's place."""
+"""The gaps to try between each finger and the disk, on top of the error of the disk's place."""
 _LEAST_CLEARANCE_MM = 1.5
 _ERROR_AT_FENCE_MM = 4.0
 """The arm was taught at the pegs. As far out as the fence, its reach may be this much less true."""
 _ABOVE_GROUND_MM = 3.8
-"""Of the fingertips. Away from the pegs, the arm's height is good to about two millimetres."""
+"""The fingertips' least height. Away from the pegs, the arm's height is good to about 2 mm."""
 _HEIGHT_ERROR_MM = 4.0
 _LET_FALL_MM = 4.0
 _FIRST_LIFT_MM = 4.0
@@ -58,12 +58,12 @@ class Plan:
     exit_deg: Vector | None = None
     """After a grip: a little higher, and away from any peg that the disk was touching."""
     normal: Vector | None = None
-    """After a grip: the axis of the disk in the gripper's frame, unless it can go on a peg so."""
+    """After a grip: the axis of the disk in the gripper's frame, or None if it can go on a peg."""
 
 
 @dataclass(frozen=True)
 class _Stance:
-    """The gripper about a point."""
+    """One pitch and roll of the gripper at a point, with the axes that result."""
 
     point_mm: Vector
     """In true millimetres: between the pads, level with the fingertips' ends."""
@@ -74,12 +74,14 @@ class _Stance:
 
 @dataclass(frozen=True)
 class LooseGrips:
+    """Plans grips and nudges that keep the SO-101's gripper clear of all that is on the table."""
+
     layout: Layout
     arm_frame: ArmFrame
     tabletop: Tabletop
 
     def taking(self, disk: LooseDisk) -> Plan:
-        """Plan a grip across the disk's diameter, or raise `NoGripError`."""
+        """Plans a grip across the disk's diameter, or raises `NoGripError`."""
         radius_mm = self.layout.puzzle.diameter_mm(disk.number) / 2
         for point_mm in self._grip_points_mm(disk):
             for stance, opened in self._roomiest_grips(disk, point_mm):
@@ -88,7 +90,7 @@ class LooseGrips:
         raise self._no_grip(disk.centre_mm, radius_mm)
 
     def nudging(self, disk: LooseDisk, peg: int) -> Plan:
-        """Plan to push a lodged disk's hole over its peg, with the jaw there to keep it in."""
+        """Plans to push a lodged disk's hole over its peg, with the jaw there to keep it in."""
         puzzle, axis_mm = self.layout.puzzle, self.tabletop.places_mm[peg]
         radius_mm = puzzle.diameter_mm(disk.number) / 2
         off_mm = disk.centre_mm[:2] - axis_mm
@@ -117,7 +119,7 @@ class LooseGrips:
         raise self._no_grip(point_mm, radius_mm)
 
     def laying_down(self, number: int, normal: Vector) -> Plan:
-        """Plan to let a held disk fall flat at the clearest place on the board."""
+        """Plans to let a held disk fall flat at the clearest place on the board."""
         puzzle = self.layout.puzzle
         radius_mm, room_mm = puzzle.diameter_mm(number) / 2, _ROOMS_MM[1]
         closed, opened = (radius_mm, 0.0), (radius_mm + room_mm, room_mm)
@@ -144,7 +146,7 @@ class LooseGrips:
         raise NoGripError(Hindrance.WEDGED)
 
     def _grip_points_mm(self, disk: LooseDisk) -> list[Vector]:
-        """Where the fingertips may go, the surest first. The later ones keep further from a stack."""
+        """Lists where the fingertips may go, the surest first. Later ones keep further from a stack."""
         below_mm = max(self.layout.puzzle.disk_thickness_mm / 2 - _ABOVE_GROUND_MM, 0)
         # A pad must cover the rim, which on a tilted disk runs downhill past it.
         slant_mm = 6 * math.sin(math.radians(disk.tilt_deg))
@@ -158,7 +160,7 @@ class LooseGrips:
     def _roomiest_grips(
         self, disk: LooseDisk, point_mm: Vector
     ) -> list[tuple[_Stance, tuple[float, float]]]:
-        """Each stance that clears everything, with the opening that it has room for, the best first."""
+        """Lists each stance that clears everything, with the opening that it has room for, best first."""
         radius_mm, choices = self.layout.puzzle.diameter_mm(disk.number) / 2, []
         for stance in self._stances(point_mm, radius_mm):
             if (askew := abs(stance.axes[0] @ disk.normal)) > _MOST_ASKEW:
@@ -198,7 +200,7 @@ class LooseGrips:
         )
 
     def _stances(self, point_mm: Vector, radius_mm: float) -> Iterator[_Stance]:
-        """Every way of reaching the point with both pads at one height."""
+        """Yields every way of reaching the point with both pads at one height."""
         pivot_mm = self.arm_frame.pivot_mm
         if pivot_mm is not None and math.dist(point_mm[:2], pivot_mm) < _BASE_CLEARANCE_MM:
             return
@@ -226,7 +228,9 @@ class LooseGrips:
     def _joints_deg(
         self, stance: _Stance, radius_mm: float, finger_mm: float, jaw_room_mm: float
     ) -> Vector:
-        """With the fixed finger that far from the point, and that much room beyond the rim."""
+        """Gives the joints with the fixed finger `finger_mm` from the point, and the jaw clear of
+        the rim.
+        """
         point_mm = self.arm_frame.to_arm(self._grip_point_mm(stance, radius_mm))
         jaw_deg = gripper.jaw_deg(finger_mm + radius_mm + jaw_room_mm)
         pose = HandPose(point_mm, finger_mm, stance.pitch_deg, stance.roll_deg, jaw_deg)
@@ -242,7 +246,9 @@ class LooseGrips:
     def _crowding(
         self, stance: _Stance, radius_mm: float, *ways: tuple[float, float]
     ) -> float | None:
-        """By how much the gripper lacks ample room, opened in these ways. None if it has too little."""
+        """Gives how far the gripper falls short of ample room in these openings, or None if it
+        cannot fit.
+        """
         tabletop = self.tabletop
         points_mm = np.vstack([self._points_mm(stance, radius_mm, *way) for way in ways])
         from_fence_mm = tabletop.from_fence_mm(points_mm).min() - _ERROR_AT_FENCE_MM
@@ -265,7 +271,7 @@ class LooseGrips:
         )
 
     def _awkwardness(self, stance: _Stance) -> float:
-        """The arm is truest near the poses in which it was taught."""
+        """Gives a cost for differing from the taught pose, near which the arm is most accurate."""
         layout = self.layout
         return (
             abs(stance.roll_deg - layout.roll_deg) / 90
@@ -274,6 +280,6 @@ class LooseGrips:
 
 
 def level_normal(layout: Layout) -> Vector:
-    """Return the axis, in the gripper's frame, of a disk that was taken from a peg."""
+    """Returns the axis, in the gripper's frame, of a disk that was taken from a peg."""
     over_peg = layout.hand_at(0, layout.carry_height_mm, layout.puzzle.diameter_mm(1))
     return gripper_shape.axes(layout.model, layout.model.inverse(over_peg))[:, 2]

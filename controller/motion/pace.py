@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Pace(StrEnum):
+    """The speeds at which the arm can play."""
+
     GENTLE = "gentle"
     FAST = "fast"
 
@@ -13,7 +15,7 @@ class Pace(StrEnum):
 
     @property
     def speed_mm_s(self) -> float:
-        """Of the tool, on an arm that moves in legs."""
+        """Gives the top speed of a Cartesian arm's tool."""
         return {Pace.GENTLE: 120.0, Pace.FAST: 240.0}[self]
 
     @property

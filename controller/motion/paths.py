@@ -1,4 +1,4 @@
-"""Paths for the hand, as waypoints in joint space: straight along a peg, and clear over the tips."""
+"""Paths for the gripper, as waypoints in joint space: straight along a peg, and clear over the tips."""
 
 import math
 from contextlib import suppress
@@ -17,7 +17,7 @@ from controller.errors import PersonNeededError
 _WAYPOINT_SPACING_MM = 8.0
 TAKE_UP_DEG = 1.6 * JOINT_PLAY_DEG
 _LEVEL_HAND_HANGS_MM = 35.0
-"""Held level, the hand's body hangs this far below the fingertips."""
+"""Held level, the gripper's body hangs this far below the fingertips."""
 _HANGING_PITCH_DEG = 75.0
 _CURLED_PITCH_DEG = 100.0
 """A gripper points further back than this only after the arm has lost power and collapsed."""
@@ -30,6 +30,8 @@ _CLEAR_OF_A_STACK_MM = gripper.WIDEST_DISK_MM / 2 + 1.5 * gripper.FINGER_THICKNE
 
 
 class NoSafeWayError(PersonNeededError):
+    """The arm is in a pose from which no safe path can be planned."""
+
     def __init__(self) -> None:
         super().__init__(
             Message(
@@ -41,18 +43,19 @@ class NoSafeWayError(PersonNeededError):
 
 
 def straight(model: ArmModel, start: HandPose, end: HandPose) -> Vector:
+    """Gives waypoints that take the gripper in a straight line from one pose to another."""
     count = _waypoint_count(start, end)
     return np.array([model.inverse(_between(start, end, s)) for s in np.linspace(0, 1, count)])
 
 
 def lowest_mm(model: ArmModel, joints_deg: Vector) -> float:
-    """The height of the fixed finger's lowest corner."""
+    """Gives the height of the fixed finger's lowest corner."""
     pose = model.forward(joints_deg)
     return float(pose.point_mm[2]) - gripper.overhang_mm(gripper.WIDEST_DISK_MM, pose.pitch_deg)
 
 
 def is_on_a_peg(layout: Layout, joints_deg: Vector) -> bool:
-    """Whether a disk in the jaws would have a peg through it."""
+    """Says whether a disk in the jaws would have a peg through it."""
     if layout.puzzle.mat:
         return False
     radius_mm = gripper.gap_mm(layout.model.forward(joints_deg).jaw_deg) / 2
@@ -65,7 +68,7 @@ def is_on_a_peg(layout: Layout, joints_deg: Vector) -> bool:
 
 
 def over_the_tips(model: ArmModel, start_deg: Vector, end_deg: Vector) -> Vector:
-    """From one pose above the pegs to another, never dipping below both."""
+    """Gives a path from one pose above the pegs to another, which never dips below both."""
     floor_mm = min(lowest_mm(model, start_deg), lowest_mm(model, end_deg)) - _ALLOWED_DIP_MM
     direct = np.linspace(start_deg, end_deg, 9)
     if all(lowest_mm(model, joints_deg) >= floor_mm for joints_deg in direct):
@@ -77,7 +80,7 @@ def over_the_tips(model: ArmModel, start_deg: Vector, end_deg: Vector) -> Vector
 
 
 def staging_deg(joints_deg: Vector) -> Vector:
-    """Where to stop short of a pose, so as to reach it with the play always lying the same way.
+    """Gives the pose at which to stop short, so as to arrive with the play always lying the same way.
 
     From here the pan increases and the wrist decreases, as they do to grip and to descend.
     """
@@ -88,9 +91,9 @@ def staging_deg(joints_deg: Vector) -> Vector:
 
 
 def with_wrist_taken_up(lift_deg: Vector, pitch_deg: float) -> Vector:
-    """The same lift, with the wrist's motor first crossing its play.
+    """Gives the same lift, with the wrist's motor first crossing its play.
 
-    A hand that hangs straight down puts no weight on the wrist, so the wrist lags whichever way it
+    A gripper that hangs straight down puts no weight on the wrist, so it lags whichever way it
     turns. Left alone it would swing a rising disk 3 mm outwards, and rub it against its peg.
     """
     if pitch_deg < _HANGING_PITCH_DEG:
@@ -101,7 +104,7 @@ def with_wrist_taken_up(lift_deg: Vector, pitch_deg: float) -> Vector:
 
 
 def rising_clear(layout: Layout, start_deg: Vector, hanging_mm: float = 0.0) -> Vector:
-    """Go straight up until the gripper, and any disk in it, is above every tip.
+    """Gives a path straight up, until the gripper and any disk in it are above every tip.
 
     A tilted disk hangs `hanging_mm` lower than a level one.
     """
@@ -133,7 +136,10 @@ def rising_clear(layout: Layout, start_deg: Vector, hanging_mm: float = 0.0) -> 
 
 
 def _raising_the_shoulder(layout: Layout, start_deg: Vector, clear_mm: float) -> list[Vector]:
-    """For an arm that has collapsed with its hand curled in, too near the base to go straight up."""
+    """Gives waypoints that lift the gripper clear by the shoulder alone.
+
+    It is for an arm that has collapsed with its gripper too near the base to go straight up.
+    """
     model = layout.model
     path_deg = [model.clamp(start_deg)]
     while (height_mm := lowest_mm(model, path_deg[-1])) < clear_mm:
@@ -152,7 +158,9 @@ def _raising_the_shoulder(layout: Layout, start_deg: Vector, clear_mm: float) ->
 
 
 def to_rest(layout: Layout, start_deg: Vector, hanging_mm: float = 0.0) -> list[Vector]:
-    """Up, across and down. The jaw stays as it is, since it may hold a disk."""
+    """Gives the paths up, across and down to the rest pose. The jaw stays as it is, as it may hold
+    a disk.
+    """
     rest_deg = layout.rest_deg.copy()
     rest_deg[JAW] = start_deg[JAW]
     up = rising_clear(layout, start_deg, hanging_mm)
@@ -178,7 +186,7 @@ def _between(start: HandPose, end: HandPose, share: float) -> HandPose:
 
 
 def _around_base(start: HandPose, end: HandPose, share: float) -> HandPose:
-    """Like `_between`, but on an arc about the pan axis: a chord could pass through the base."""
+    """Gives a pose between two, on an arc about the pan axis, since a chord could cross the base."""
     first, last = (complex(p.point_mm[0] - PAN_AXIS_X_MM, p.point_mm[1]) for p in (start, end))
     ground = PAN_AXIS_X_MM + first ** (1 - share) * last**share
     pose = _between(start, end, share)
@@ -186,7 +194,7 @@ def _around_base(start: HandPose, end: HandPose, share: float) -> HandPose:
 
 
 def _tilting_to_reach(model: ArmModel, pose: HandPose) -> Vector:
-    """The joints for this pose, at the nearest pitch that the limits allow."""
+    """Gives the joints for this pose, at the nearest pitch that the limits allow."""
     for tilt_deg in sorted(np.arange(-60, 60, 0.5), key=abs):
         try:
             return model.inverse(replace(pose, pitch_deg=pose.pitch_deg + tilt_deg))
@@ -196,7 +204,11 @@ def _tilting_to_reach(model: ArmModel, pose: HandPose) -> Vector:
 
 
 def _without_jumps(path_deg: Vector) -> Vector:
-    """A jump means that the start is a pose our kinematics would never choose, such as elbow down."""
+    """Gives the path, or raises `NoSafeWayError` if a joint jumps between two waypoints.
+
+    A jump means that the start is a pose that our kinematics would never choose, such as elbow
+    down.
+    """
     if np.abs(np.diff(path_deg[:, :4], axis=0)).max() > _LARGEST_WAYPOINT_STEP_DEG:
         raise NoSafeWayError
     return path_deg

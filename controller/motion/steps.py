@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Action(StrEnum):
+    """The steps of a move, in the order in which they are taken."""
+
     APPROACH = "approach"
     GRIP = "grip"
     CARRY = "carry"

@@ -22,12 +22,12 @@ _CIRCLE = np.column_stack([np.cos(_RIM_RAD), np.sin(_RIM_RAD)])
 LEVEL_WITHIN_DEG = 12.0
 """A disk that is held no more tilted than this goes over a peg."""
 FENCE_GAP_MM, FENCE_THICKNESS_MM, FENCE_HEIGHT_MM = 15.0, 3.0, 14.0
-"""It stands on the table, this far outside the board."""
+"""The kit's fence stands on the table, with this gap between it and the board."""
 AMPLE_CLEARANCE_MM = 7.0
 _TOOL_ROOM_MM = 25.0
 """How far beyond a disk's rim the open gripper comes down."""
 _SURELY_BOARD_MM = 30.0
-"""From the line of the pegs, on a board whose outline is not known."""
+"""A board whose outline is not known is taken to reach this far from the line of the pegs."""
 
 
 class Hindrance(StrEnum):
@@ -71,13 +71,13 @@ class LooseDisk:
 
     @property
     def normal(self) -> Vector:
-        """The unit vector along its hole."""
+        """Gives the unit vector along its hole."""
         tilt_rad, bearing_rad = math.radians(self.tilt_deg), math.radians(self.downhill_deg)
         level = math.sin(tilt_rad) * np.array([math.cos(bearing_rad), math.sin(bearing_rad)])
         return np.append(level, math.cos(tilt_rad))
 
     def edges_mm(self, puzzle: Puzzle) -> Vector:
-        """Return points round the edges of both its faces."""
+        """Returns points round the edges of both its faces."""
         tilt_rad, bearing_rad = math.radians(self.tilt_deg), math.radians(self.downhill_deg)
         cos, sin = math.cos(bearing_rad), math.sin(bearing_rad)
         lean, rise = math.sin(tilt_rad), math.cos(tilt_rad)
@@ -89,6 +89,8 @@ class LooseDisk:
 
 @dataclass(frozen=True)
 class Tabletop:
+    """The board, the pegs, the stacks and any obstacles, for measuring how much room a place has."""
+
     puzzle: Puzzle
     places_mm: Vector
     """The x and y of each peg."""
@@ -103,7 +105,7 @@ class Tabletop:
         return -self.puzzle.board_height_mm
 
     def past_edge_mm(self, points_mm: Vector) -> Vector:
-        """Return how far each point is outside what is known to be board. It is negative inside."""
+        """Returns how far each point is outside what is known to be board. It is negative inside."""
         if self.outline_mm is None:
             line_mm = np.linspace(self.places_mm[:-1], self.places_mm[1:], 9).reshape(-1, 2)
             from_line_mm = np.linalg.norm(points_mm[..., None, :2] - line_mm, axis=-1).min(axis=-1)
@@ -114,12 +116,12 @@ class Tabletop:
         return np.asarray(past_mm.max(axis=-1))
 
     def ground_mm(self, point_mm: Vector, within_mm: float) -> float:
-        """Return the height of the highest ground that there may be that near a point."""
+        """Returns the height of the highest ground that there may be that near a point."""
         is_table = self.outline_mm is not None and self.past_edge_mm(point_mm) > within_mm
         return self.table_mm if is_table else 0.0
 
     def clear_places_mm(self, radius_mm: float) -> Vector:
-        """Return places on the board where a disk can be left, the best first."""
+        """Returns places on the board where a disk can be left, the best first."""
         (low_x, low_y), (high_x, high_y) = self.places_mm.min(axis=0), self.places_mm.max(axis=0)
         grid_mm = np.mgrid[low_x - 40 : high_x + 60 : 10, low_y:high_y:10, 0:1].reshape(3, -1).T
         # It may slide or roll a little as it falls.
@@ -129,19 +131,19 @@ class Tabletop:
         return np.asarray(grid_mm[np.argsort(-merits)[: min((merits > 4).sum(), 12)], :2])
 
     def may_be_threaded(self, disk: LooseDisk) -> bool:
-        """Say whether a disk is level, and so near a peg's axis that the peg may be in its hole."""
+        """Says whether a disk is level, and so near a peg's axis that the peg may be in its hole."""
         if not disk.is_level or disk.on_tip is not None:
             return False
         from_axis_mm = min(math.dist(disk.centre_mm[:2], at) for at in self.places_mm)
         return from_axis_mm - disk.error_mm <= self.puzzle.diameter_mm(disk.number) / 2
 
     def is_obstructed(self, centres_mm: Vector, radius_mm: float) -> NDArray[np.bool_]:
-        """Say whether a tool at work on a disk at each of those places could strike an obstacle."""
+        """Says whether a tool at work on a disk at each of those places could strike an obstacle."""
         apart_mm = np.linalg.norm(centres_mm[..., None, :2] - self.obstacles_mm, axis=-1)
         return np.asarray((apart_mm < radius_mm + _TOOL_ROOM_MM).any(axis=-1))
 
     def way_out_mm(self, points_mm: Vector, lift_mm: float) -> Vector:
-        """Return the short step after which a tool and its disk can rise without scraping a peg."""
+        """Returns the short step after which a tool and its disk can rise without scraping a peg."""
         turns = np.exp(1j * np.linspace(0, math.tau, 16, endpoint=False))
         steps = np.append(0, np.outer([4, 8, 12], turns))
         steps_mm = np.column_stack([steps.real, steps.imag, np.full(len(steps), lift_mm)])
@@ -152,12 +154,12 @@ class Tabletop:
         return np.asarray(steps_mm[merits.argmax()])
 
     def from_pegs_mm(self, points_mm: Vector) -> Vector:
-        """Return each point's distance from the nearest peg. It is negative inside one."""
+        """Returns each point's distance from the nearest peg. It is negative inside one."""
         radius_mm, length_mm = self.puzzle.peg_diameter_mm / 2, self.puzzle.peg_length_mm
         return _distance_mm(points_mm, [(*at, radius_mm, length_mm) for at in self.places_mm])
 
     def from_fence_mm(self, points_mm: Vector) -> Vector:
-        """Likewise from the kit's fence. Nothing says whether it is fitted, so it may be."""
+        """Returns each point's distance from the kit's fence. The rig does not say if one is fitted."""
         if self.outline_mm is None:
             return np.full(points_mm.shape[:-1], np.inf)
         beside_mm = np.abs(self.past_edge_mm(points_mm) - FENCE_GAP_MM - FENCE_THICKNESS_MM / 2)
@@ -165,13 +167,13 @@ class Tabletop:
         return np.asarray(np.maximum(beside_mm - FENCE_THICKNESS_MM / 2, above_mm))
 
     def from_stacks_mm(self, points_mm: Vector, slack_mm: float = 0.0) -> Vector:
-        """Likewise from the nearest seated disk, if each is `slack_mm` larger in radius."""
+        """Returns each point's distance from the nearest seated disk, with `slack_mm` on each radius."""
         cylinders = [(x, y, radius + slack_mm, top) for x, y, radius, top in self.seated_mm]
         return _distance_mm(points_mm, cylinders)
 
     @cached_property
     def seated_mm(self) -> list[tuple[float, float, float, float]]:
-        """For each seated disk: its peg's x and y, its radius, and the height of its top."""
+        """Lists for each seated disk its peg's x and y, its radius, and the height of its top."""
         puzzle = self.puzzle
         return [
             (x_mm, y_mm, puzzle.diameter_mm(disk) / 2, (level + 1) * puzzle.disk_thickness_mm)
@@ -183,13 +185,13 @@ class Tabletop:
 def cylinder_mm(
     at_mm: Vector | Sequence[float], radius_mm: float, bottom_mm: float, top_mm: float
 ) -> Vector:
-    """Return points round both ends of an upright cylinder."""
+    """Returns points round both ends of an upright cylinder."""
     ring_mm = np.add(at_mm, radius_mm * _CIRCLE)
     return np.vstack([np.insert(ring_mm, 2, z_mm, axis=1) for z_mm in (bottom_mm, top_mm)])
 
 
 def _distance_mm(points_mm: Vector, cylinders: Sequence[Sequence[float]]) -> Vector:
-    """To the nearest of some upright cylinders, each given as x, y, radius and top."""
+    """Gives the distance to the nearest of some upright cylinders, each as x, y, radius and top."""
     if not cylinders:
         return np.full(points_mm.shape[:-1], np.inf)
     x_mm, y_mm, radius_mm, top_mm = np.transpose(cylinders)
@@ -202,7 +204,7 @@ class ArmFrame:
     """Converts true places to the frame in which the arm was taught its pegs."""
 
     pegs: Sequence[PegAxis]
-    """As the arm knows them."""
+    """The pegs as the arm knows them."""
     pivot_mm: Vector | None
     """The x and y of the axis that the arm swings about. None for a gantry."""
     overreach_mm: float = 0.0
@@ -210,12 +212,12 @@ class ArmFrame:
 
     @property
     def places_mm(self) -> Vector:
-        """The true x and y of each peg."""
+        """Gives the true x and y of each peg."""
         middles_mm = np.array([(peg.foot_mm + peg.tip_mm)[:2] / 2 for peg in self.pegs])
         return self._further_out(middles_mm, -self.overreach_mm)
 
     def to_arm(self, point_mm: Vector) -> Vector:
-        """Return a true place as the arm knows it. Heights follow the nearest pegs' feet."""
+        """Returns a true place as the arm knows it. Heights follow the nearest pegs' feet."""
         weights = 1 / (((self.places_mm - point_mm[:2]) ** 2).sum(axis=1) + 1)
         board_mm = np.average([peg.foot_mm[2] for peg in self.pegs], weights=weights)
         return np.append(self._further_out(point_mm[:2], self.overreach_mm), board_mm + point_mm[2])

@@ -18,17 +18,21 @@ _MOST_ADOPTED_MM = 6.0
 
 @dataclass
 class Search:
-    """For one peg."""
+    """The search for one peg's tip, which remembers the offset that worked last."""
 
     _worked: tuple[int, int] | None = None
     _adopted_mm: Vector = field(default_factory=lambda: np.zeros(3))
 
     def tries(self) -> list[tuple[int, int]]:
-        """Straight down, then whatever worked last time, then the rest."""
+        """Lists the offsets to try: none, then whatever worked last time, then the rest."""
         return [(0, 0), *sorted(_PATTERN, key=lambda steps: steps != self._worked)]
 
     def learn(self, layout: Layout, peg: int, steps: tuple[int, int]) -> Layout:
-        """Once, it was how that disk sat in the jaws. Twice running, it is where the peg is."""
+        """Notes the offset that worked, and gives the layout with the peg moved if it worked twice
+        running.
+
+        An offset that works only once is put down to how that disk sat in the jaws.
+        """
         if steps == (0, 0):
             return layout
         if steps != self._worked:
@@ -43,7 +47,7 @@ class Search:
 
 
 def aimed(layout: Layout, peg: int, steps: tuple[int, int]) -> Layout:
-    """The layout with that peg taken to be so many steps aside."""
+    """Gives the layout with that peg taken to be so many steps aside."""
     return layout.with_peg(peg, layout.pegs[peg].shifted(_offset_mm(layout, peg, steps)))
 
 

@@ -17,7 +17,7 @@ _SHORTEST_STEP_DEG = 1e-6
 
 
 def timed(waypoints_deg: Vector, pace: Pace, slowdown: float = 1.0) -> Vector:
-    """A smooth trajectory through the waypoints, taking `slowdown` times the least time."""
+    """Gives a smooth trajectory through the waypoints, which takes `slowdown` times the least time."""
     # Distance is that of whichever joint moves most, so one trapezoid keeps it at its limit.
     steps_deg = np.abs(np.diff(waypoints_deg, axis=0)).max(axis=1)
     moves = steps_deg > _SHORTEST_STEP_DEG
@@ -41,7 +41,7 @@ def timed(waypoints_deg: Vector, pace: Pace, slowdown: float = 1.0) -> Vector:
 
 
 def demand(trajectory: Vector, pace: Pace) -> float:
-    """By what factor the trajectory is faster than the pace allows: at most 1 if it keeps to it."""
+    """Gives the factor by which a trajectory is faster than the pace allows. At most 1 keeps to it."""
     from_rest = np.vstack([trajectory[:1], trajectory, trajectory[-1:]])
     speed_deg_s = np.abs(np.diff(from_rest, axis=0)).max() / PERIOD_S
     acceleration_deg_s2 = np.abs(np.diff(from_rest, 2, axis=0)).max() / PERIOD_S**2
@@ -54,7 +54,7 @@ def demand(trajectory: Vector, pace: Pace) -> float:
 
 
 def blended(first: Vector, second: Vector, most_periods: int, pace: Pace) -> Vector:
-    """One after the other, the second starting up to `most_periods` early to round the corner."""
+    """Joins two trajectories, starting the second up to `most_periods` early to round the corner."""
     for overlap in range(min(most_periods, len(first) - 1, len(second) - 1), 0, -1):
         trajectory = _overlapped(first, second, overlap)
         if demand(trajectory, pace) <= 1:
@@ -69,7 +69,7 @@ def _overlapped(first: Vector, second: Vector, periods: int) -> Vector:
 
 
 def _trapezoid(time: Vector, ramp: float) -> Vector:
-    """Progress from 0 to 1 in a time from 0 to 1, of which each ramp takes the share `ramp`."""
+    """Gives progress from 0 to 1 over a time from 0 to 1, of which each ramp takes the share `ramp`."""
     speed = 1 / (1 - ramp)
     return np.select(
         [time < ramp, time > 1 - ramp],

@@ -33,7 +33,7 @@ from firmware_protocol.clock import Clock
 
 _LONGEST_QUEUE = 64
 _LAPSES_AFTER_S = 3.0
-"""A command outlasts a hand that passes by, but no longer wait."""
+"""A command that cannot be carried out is kept this long, which outlasts a passing hand."""
 _TRANSPORT = (OperatorButton.START, OperatorButton.PAUSE, OperatorButton.STEP, OperatorButton.PARK)
 _REFUSALS = {
     OperatorButton.STEP: Message("The arm cannot make a move now."),
@@ -60,7 +60,7 @@ class CommandQueue:
     def __init__(
         self, publisher: Publisher, clock: Clock, stop: Stop, pause_latch: Latch | None = None
     ) -> None:
-        """`pause_latch` is kept set for as long as the show waits for the operator."""
+        """Starts with no commands. `pause_latch` is kept set while the show waits for the operator."""
         self.closing = False
         self.next_game: Begin | None = None
         self.wants_finish = False
@@ -90,7 +90,7 @@ class CommandQueue:
             self._inbox.append((command, status))
 
     def sort(self) -> None:
-        """Takes in the commands that have come, and drops those that have lapsed. Call it in every tick."""
+        """Acts on the commands that have come, and drops those that have lapsed. Call it in every tick."""
         status = self._publisher.status
         if self._phase != (status.phase, status.cause):
             self._phase = (status.phase, status.cause)
@@ -107,7 +107,7 @@ class CommandQueue:
         self._keep_pause()
 
     def next_tap(self) -> Tap | None:
-        """Gives the move that has waited longest."""
+        """Takes the tapped move that has waited longest, if there is one."""
         if not (taps := self._publisher.status.taps):
             return None
         self._publisher.update(taps=taps[1:])
@@ -144,7 +144,10 @@ class CommandQueue:
         return _OBSTACLES.get(self._phase) or _OBSTACLES.get(self._phase[0])
 
     def _admit(self, sent: FromVisitor) -> Command | None:
-        """Gives the command if it is the visitor's to give. Of two who begin at once, one queues."""
+        """Updates the turn for a visitor's command, and gives the command if it is theirs to give.
+
+        If two visitors begin a game at once, the second joins the queue.
+        """
         status, visitor, command = self._publisher.status, sent.visitor, sent.command
         turn = status.turn
         admitted: Command | None = None
@@ -206,7 +209,7 @@ class CommandQueue:
                 self._note_transport(command)
 
     def _end_game(self) -> None:
-        """Shows the game as over at once, since a paused show may not take a step for a long time."""
+        """Ends the visitor's game in the status at once, since a paused show may not step for long."""
         publisher, status = self._publisher, self._publisher.status
         self.next_game, self.wants_finish = None, False
         publisher.update(mode=Mode.ATTRACT, turn=status.turn.passed_on(), takes_taps=False, taps=())

@@ -1,4 +1,4 @@
-"""The commands that visitors and the operator can give the show, and when each is taken. Pure."""
+"""The commands that visitors and the operator can give the show, and when each is taken."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,7 +14,7 @@ class VisitorButton(StrEnum):
     """A button that anybody may press."""
 
     DONE = "done"
-    """My hands are clear: your turn."""
+    """The visitor's hands are clear, and it is the arm's turn."""
     WAKE = "wake"
     """Asks for a game. Works only while the show is waiting for a visitor."""
     HINT = "hint"

@@ -1,4 +1,4 @@
-"""The show that never ends: it plays all day, does as the page asks, and outlasts its hardware."""
+"""Runs the exhibition's show, which plays all day, obeys the page, and waits out lost devices."""
 
 from collections.abc import Callable
 from concurrent.futures import Future

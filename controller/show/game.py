@@ -21,7 +21,7 @@ class Programme:
     games: int = 1
     wait_for_help: bool = False
     has_keyboard: bool = False
-    """Then somebody is there to give the go-ahead, even if the show may not wait for help."""
+    """With a keyboard, somebody can give the go-ahead, even if the show may not wait for help."""
 
 
 class Show:

@@ -97,6 +97,7 @@ class ListedGame:
         publisher.tell(EventName.PLAN, message, moves=len(moves), to=to, state=start)
 
     def next_move(self, seen: State) -> Move | None:
+        """Updates the score, and gives the move to make, or None when the list has been played."""
         move = self._follower.next_move(seen)
         self.card.see(self._follower.state)
         self._publish_score()
@@ -135,7 +136,7 @@ class ListRun:
         self.verdict: Verdict | None = None
 
     def play(self) -> None:
-        """Refuses a bad list before the arm stirs, unless the arm hides the board."""
+        """Plays the list. A bad one is refused before the arm moves, unless the arm hides the board."""
         if state := self._session.reader.look().reading.state:
             self._judged(state)
         self._show.play(self._step)

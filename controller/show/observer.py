@@ -22,10 +22,10 @@ from controller.show.status import Help, Phase
 from controller.vision.reading import Reason, Stacks
 
 _MOST_WASTED_GLANCES = 3
-"""After this many in a row, the hovering arm must be in this camera's way."""
+"""After this many failed glances in a row, the hovering arm must be in this camera's way."""
 _GLANCE_AGAIN_AFTER = 32
 _MOST_REALIGNMENTS = 3
-"""After this many in a row, something is loose, or somebody is playing with the camera."""
+"""After this many bumps in a row, something is loose, or somebody is playing with the camera."""
 _MOVED_AGAIN_MM = 2.0
 _STANDING_CLEAR_S = 2.0
 _RETRY_WAITS_S = (1.0, 2.0, 4.0)
@@ -47,7 +47,7 @@ class Observer:
         commands: CommandQueue,
         publisher: Publisher,
     ) -> None:
-        """A board that has markers has a `realigner`."""
+        """Takes the show's parts. `realigner` is None unless the board has markers."""
         self._mover = mover
         self._reader = reader
         self._loop = reader.loop

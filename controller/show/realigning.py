@@ -24,7 +24,7 @@ from controller.vision.reading import Image, Reading
 from controller.vision.teach.learn_board import learn_board
 
 _SLIDES = (1.0, 0.5, 0.25, 0.75)
-"""Shares of the way back to where the pegs were taught."""
+"""A bumped frame is read after sliding it these shares of the way back to the taught view."""
 
 
 class Realigner:
@@ -41,7 +41,7 @@ class Realigner:
         """Where the pegs now show, until the camera has learned that view."""
 
     def realign(self, at_safe_point: Callable[[], None]) -> float:
-        """Measures the pegs, and gives how many millimetres the furthest has gone.
+        """Measures the pegs afresh, and gives how many millimetres the furthest has moved.
 
         It cannot matter whether the board moved or the camera, since both are measured against
         the arm. The arm ends parked, unless this raises `RigError`, or `at_safe_point`, which is
@@ -77,7 +77,7 @@ class Realigner:
                 reader.second_opinion = None
 
     def _measure(self, layout: Layout) -> Fit:
-        """Fits the board's place. A few poses do if the arm and the lens are as last measured."""
+        """Measures the board's place. That takes only a few poses if the arm and the lens are unchanged."""
         runner, earlier, lens = self._runner, self._fit, self._rig.lens
         if earlier is None and (kept := stored_evidence(self._rig)):
             earlier = runner.compute(lambda: fit_evidence(kept, layout.puzzle, lens))

@@ -116,7 +116,7 @@ class Recovery:
                 troubles = [*(t for t in troubles if type(t) is not type(trouble)), trouble]
 
     def all_is_well(self) -> None:
-        """Forgets earlier mishaps, after a verified move or a person's help."""
+        """Resets the count of mishaps, after a verified move or a person's help."""
         self._mishaps, self._was_blocked = 0, False
 
     def enter_playing(self) -> None:

@@ -24,7 +24,7 @@ _OBJECTIONS = {
 
 
 class Referee:
-    """Publishes an `illegal` event for whatever it refuses."""
+    """Checks a visitor's moves, and publishes an `illegal` event for whatever it refuses."""
 
     def __init__(self, publisher: Publisher) -> None:
         self._publisher = publisher

@@ -1,4 +1,4 @@
-"""What to do about a board that shows no legal position. Pure: no arm, no camera, no clock."""
+"""Decides what to do about a board that shows no legal position. It does no I/O."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,12 +26,12 @@ _REASONS = {
 
 @dataclass(frozen=True)
 class WaitForLight:
-    pass
+    """The remedy for a picture that is too dark or too bright."""
 
 
 @dataclass(frozen=True)
 class SetDown:
-    """The missing disk is in the jaws."""
+    """The remedy for a missing disk that is in the jaws: put it on this peg."""
 
     stacks: Stacks
     disk: int
@@ -40,13 +40,15 @@ class SetDown:
 
 @dataclass(frozen=True)
 class Unstack:
+    """The remedy for a disk on a smaller one: make this move."""
+
     stacks: Stacks
     move: Move
 
 
 @dataclass(frozen=True)
 class Fetch:
-    """A disk is neither on a stack nor in the jaws, so the arm looks for it."""
+    """The remedy for a disk that is neither on a stack nor in the jaws: look for it."""
 
     stacks: Stacks
     disk: int
@@ -54,7 +56,7 @@ class Fetch:
 
 @dataclass(frozen=True)
 class DoWithout:
-    """The only loose disks are ones that the operator has given up, and they show near a peg."""
+    """The remedy when the operator has given up every loose disk: play on with the rest."""
 
     state: State
     disks: tuple[int, ...]
@@ -70,7 +72,10 @@ def remedy(
     holds_disk: bool,
     written_off: frozenset[int] = frozenset(),
 ) -> Remedy:
-    """`move` is the arm's last, if its outcome is unknown, and `earlier` the last legal position."""
+    """Chooses what to do about a reading that is no legal position.
+
+    `move` is the arm's last, if its outcome is unknown, and `earlier` is the last legal position.
+    """
     if seen.reason in (Reason.TOO_DARK, Reason.BLOWN_OUT):
         return WaitForLight()
     if holds_disk and seen.unless_hidden:
@@ -98,6 +103,7 @@ def because_of(hindrance: Hindrance, request: Help) -> Help:
 
 
 def what_to_ask(seen: Reading, move: Move | None, holds_disk: bool = False) -> Help:
+    """Makes the request that tells a person how to put this board right."""
     if seen.unless_hidden:
         request = what_to_ask(seen.unless_hidden, move, holds_disk)
         return replace(
@@ -140,11 +146,13 @@ def what_to_ask(seen: Reading, move: Move | None, holds_disk: bool = False) -> H
 
 
 def about_a_disk_in_the_way(seen: Reading, disk: int) -> Help:
+    """Makes the request to remove a given-up disk that lies where the arm works."""
     message = Message("disk {disk} lies in the arm's way: take it off the board", disk=disk)
     return replace(what_to_ask(seen, None), message=message)
 
 
 def about_a_stuck_disk(state: State, move: Move) -> Help:
+    """Makes the request for a person to make a move that the arm keeps failing at."""
     message = Message(
         "disk {disk} is still on {source} after {tries} tries: put it on {target}. If this keeps "
         "happening, the arm needs to be taught the pegs again",
@@ -158,6 +166,7 @@ def about_a_stuck_disk(state: State, move: Move) -> Help:
 
 
 def about_a_bump(moved_mm: float, why_not_measured: str | None) -> Help:
+    """Makes the request to put back a board or a camera that has moved."""
     message = Message(
         "the board or the camera has moved by about {moved_mm:.0f} mm: put it back, or set the "
         "station up again",
@@ -192,7 +201,10 @@ def _peg_for(disk: int, stacks: Stacks, move: Move | None) -> int:
 
 
 def _unstacking(stacks: Stacks, earlier: State | None) -> Move | None:
-    """The first of the fewest moves that leave every peg in order, and least changed from earlier."""
+    """Finds the fewest moves that leave every peg in order, and gives the first of them.
+
+    Among equally short ways, it takes the one that ends nearest to `earlier`.
+    """
     first_moves: dict[Stacks, Move | None] = {stacks: None}
     for _ in range(_LONGEST_UNSTACKING):
         first_moves = {

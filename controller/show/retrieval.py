@@ -21,7 +21,7 @@ _MOST_TRIES = 5
 _PUSHED_ASIDE_MM = 30.0
 _LARGEST_ERROR_MM = 5.0
 _FURTHEST_MM = 130.0
-"""From a peg. The arm knows nothing of what stands further out, such as a barrier."""
+"""The furthest from a peg that a disk is fetched. Something unknown, such as a barrier, may lie beyond."""
 
 
 class Retrieval:
@@ -50,7 +50,7 @@ class Retrieval:
         self._tries, self._gone_for = 0, None
 
     def has_missed(self, sight: Sight, stacks: State) -> bool:
-        """Says whether the disk that an arm without feeling has gone for still lies on the table."""
+        """Says whether a disk still lies on the table, after an arm that cannot feel it went for it."""
         gone_for, self._gone_for = self._gone_for, None
         if gone_for is None or self._retriever.feels_grip:
             return False

@@ -1,4 +1,4 @@
-"""Keeps one game's score, and the shortest way to its end. Pure.
+"""Keeps one game's score, and the shortest way to its end. It does no I/O.
 
 The puzzle's rules know only disks 1 to N. A set that has lost a disk keeps its own numbers, so
 they are ranked on the way in and restored on the way out.
@@ -50,7 +50,7 @@ class Scorecard:
     """Follows one game: its position, its plan, its counts and what can be undone."""
 
     def __init__(self, number: int, state: State, goal_peg: int, rules: Rules) -> None:
-        """Raises `PuzzleError` if the game cannot be played."""
+        """Plans a game from this position, or raises `PuzzleError` if it cannot be played."""
         self.number = number
         self.state = state
         self.goal_peg = goal_peg
@@ -61,7 +61,7 @@ class Scorecard:
         self.plan: list[Move] | None = (
             [] if state == self._goal else shortest_moves(state, self._goal, rules)
         )
-        """None once the quota can no longer be met."""
+        """The moves that remain, or None once the quota cannot be met."""
         self._shortest = len(self.plan)
 
     @property
@@ -84,7 +84,7 @@ class Scorecard:
         )
 
     def see(self, state: State) -> bool:
-        """Takes in a new position, whoever made it, and says whether that took a new plan."""
+        """Counts the moves to a new position, whoever made them, and says whether it had to plan afresh."""
         moves, self.state = moves_between(self.state, state), state
         if not moves:
             return False

@@ -53,7 +53,7 @@ class Session:
             publisher.tell(EventName.WARNING, warning)
 
     def has_put_its_disk_down(self) -> bool:
-        """Says whether the gripper is empty. If it is not, takes a step towards that: ask again."""
+        """Says whether the gripper is empty. If not, it takes one step towards that, so call it again."""
         return not self.mover.holds_disk or self.player.position() is not None
 
     def rest_if_hot(self) -> bool:

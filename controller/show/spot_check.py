@@ -23,7 +23,7 @@ class SpotCheck:
         return request
 
     def advance(self, *, arm_is_playing: bool) -> None:
-        """Does what can be done in one tick. A moving arm hides the board, so that waits for `offer`."""
+        """Works on any waiting request for one tick. While the arm plays, requests wait for `offer`."""
         reader = self._reader
         if not (self._waiting or self._requests.empty()):
             self._waiting = [self._requests.get() for _ in range(self._requests.qsize())]

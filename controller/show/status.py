@@ -35,7 +35,7 @@ class Phase(StrEnum):
     NEEDS_GO_AHEAD = "needs-go-ahead"
     """The arm is `lost`, `blocked` or `failing`, and moves only once a person says that it may."""
     RESTING = "resting"
-    """Because of `heat`, `light`, or being `closed`."""
+    """The cause is `heat`, `light` or `closed`."""
     OFFLINE = "offline"
     """The `arm` or the `camera` is away."""
 
@@ -116,7 +116,7 @@ class Status:
     takes_taps: bool = False
     """The visitor is steering, so a move that is tapped while the arm is busy waits its turn."""
     taps: tuple[tuple[int, int], ...] = ()
-    """The source and target pegs of the moves that are waiting so."""
+    """The source and target pegs of the tapped moves that are waiting."""
     idle_left_s: int | None = None
     """Counts down the last seconds before a game in which nothing happens is ended."""
     finished_by_arm: bool = False

@@ -29,7 +29,11 @@ _Result = TypeVar("_Result")
 
 
 class TableSurvey:
-    """Each method raises `NoGripError` if the picture cannot be tied to the arm, unless it says not."""
+    """Locates loose disks and obstacles on the table, in the arm's frame.
+
+    Unless it says otherwise, a method raises `NoGripError` if the picture cannot be tied to the
+    arm.
+    """
 
     def __init__(self, retriever: Retriever, reader: BoardReader) -> None:
         self._retriever = retriever
@@ -179,7 +183,7 @@ class TableSurvey:
 
     @property
     def _taught(self) -> BumpDetector:
-        """The bump detector has the latest picture in which the arm knew where the pegs were."""
+        """Gives the bump detector, which has the latest picture in which the pegs' places were known."""
         if self._reader.bump_detector is None:
             raise NoGripError(Hindrance.UNCLEAR)
         return self._reader.bump_detector

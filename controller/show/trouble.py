@@ -1,4 +1,4 @@
-"""Says why the show is not playing, in words that name no file or address. Pure."""
+"""Says why the show is not playing, in words that name no file or address."""
 
 from dataclasses import dataclass
 

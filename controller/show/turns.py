@@ -1,4 +1,4 @@
-"""Decides whose turn it is at the exhibit, and who comes next. Pure.
+"""Decides whose turn it is at the exhibit, and who comes next. It does no I/O.
 
 One visitor has the turn, and only that visitor can begin a game or play in it. The others queue.
 A visitor who reaches the front is offered the turn, and chooses a game only then, so the arm never
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 OFFER_S = 30.0
 """The time in which a visitor who has reached the front must choose a game."""
 LONGEST_TURN_S = 300.0
-"""Counted only while somebody else is waiting."""
+"""The time for one game, which is counted only while somebody else is waiting."""
 LONGEST_QUEUE = 30
 
 
@@ -23,7 +23,7 @@ class Turn:
     has_begun: bool = False
     """The player has chosen a game."""
     left_s: float = 0.0
-    """To choose a game in, or else to play it in."""
+    """The time left to choose a game, or once it has begun, to play it."""
 
     @property
     def is_overdue(self) -> bool:

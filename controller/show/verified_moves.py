@@ -47,7 +47,7 @@ class _Attempt:
     move: Move
     started_s: float
     interruptions: int
-    """The show's count of them, when the arm was last known to be the one moving this disk."""
+    """The show's count of interruptions when the arm was last known to be moving this disk."""
     handling: Handling = Handling.CUT_SHORT
     ended_s: float = 0.0
     reached_target: bool = False
@@ -77,7 +77,7 @@ class Player:
         self._verified: State | None = None
         """The position, if nothing can have changed it since it was seen."""
         self._arm_is_clear = False
-        """It holds nothing and is above the tips, so that a glance is worth taking."""
+        """The gripper holds nothing and is above the tips, so that a glance is worth taking."""
         self._attempt: _Attempt | None = None
         self._recent: list[State] = []
         """The stacks as they were last seen, and as the arm has since meant to leave them."""
@@ -92,7 +92,7 @@ class Player:
         self._verified = None
 
     def position(self) -> State | None:
-        """Gives the verified position, or None if something had to be put right first: ask again."""
+        """Gives the verified position. None means that something was put right first, so call it again."""
         if self._verified is None:
             attempt, last = self._attempt, self._publisher.status.state
             expected = moved(attempt.before, attempt.move) if attempt else last
@@ -145,7 +145,7 @@ class Player:
     def ask(
         self, request: Help, sight: Sight | None = None, move: Move | None = None, **details: Any
     ) -> None:
-        """Asks a person for help. `move` is the arm's own that came to this."""
+        """Asks a person for help. `move` is the arm's own move that led to the trouble, if any."""
         self._verified = None
         during = {"during": move_details(move)} if move else {}
         self._forget_attempt()
@@ -174,13 +174,14 @@ class Player:
         return self._retrieval.survey.read_with_covered_disk(sight, self._recent)
 
     def _forget_attempt(self) -> None:
-        """Wherever its disk turns up after this, a person may have put it there."""
+        """Gives up verifying the last move, since from here on a person may move its disk."""
         if self._attempt:
             self._publisher.tally.moves += self._attempt.handling is Handling.PLACED
         self._attempt = None
         self._publisher.update(move=None)
 
     def _settle(self, sight: Sight, state: State) -> None:
+        """Accepts a legal position, and reports the last move as verified or as failed."""
         if self._attempt and self._attempt.was_fetched:
             self._forget_attempt()
         attempt, self._attempt = self._attempt, None
@@ -242,6 +243,7 @@ class Player:
         )
 
     def _put_right(self, sight: Sight) -> None:
+        """Chooses a remedy for a board that shows no legal position, and applies it."""
         mover, publisher, attempt = self._mover, self._publisher, self._attempt
         reading, move = sight.reading, attempt.move if attempt else None
         if (reading.unless_hidden or reading).reason is Reason.MISSING_DISK:
@@ -297,7 +299,7 @@ class Player:
                 self._give_up(remedy, sight)
 
     def _has_dealt_with_loose_disk(self, remedy: remedies.Remedy, sight: Sight) -> bool:
-        """Takes the step, if the remedy depends on where a disk lies and this arm can find that."""
+        """Applies a remedy that needs a loose disk to be located, and says whether it did."""
         if (retrieval := self._retrieval) is None:
             return False
         match remedy:

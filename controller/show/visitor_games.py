@@ -25,7 +25,10 @@ class VisitorGames:
     """Runs every mode of game, one step at a time."""
 
     def __init__(self, session: Session, *, resumes_unasked: bool) -> None:
-        """Set `resumes_unasked` only for a station where no real hand can be left among the disks."""
+        """Starts with the arm playing alone.
+
+        Set `resumes_unasked` only for a station where no real hand can be left among the disks.
+        """
         self._session = session
         self._publisher = session.publisher
         self._referee = Referee(session.publisher)
@@ -98,7 +101,7 @@ class VisitorGames:
         self._end_turn()
 
     def _must_end(self) -> bool:
-        """Says whether the game is cut short. Time is never called on hands among the pegs."""
+        """Says whether the game must be cut short. A game that is played by hand has no time limit."""
         status = self._publisher.status
         if self._session.commands.wants_end:
             return True
@@ -165,7 +168,7 @@ class VisitorGames:
         return None
 
     def _move_after(self, move: Move) -> Move | None:
-        """Gives the arm's next move but one, if that too is the arm's to choose."""
+        """Gives the move that will follow this one, if that too is the arm's to choose."""
         plan = (
             self._card.plan
             if self._card and self._arm_finishes and not self._restoring_to

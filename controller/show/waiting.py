@@ -10,7 +10,7 @@ from controller.show.status import Mode, Phase
 
 
 class VisitorWait:
-    """Waits for a visitor's button, which ends this wait and no other."""
+    """Keeps the arm at rest until a visitor presses the button, which ends no other kind of wait."""
 
     def __init__(
         self,

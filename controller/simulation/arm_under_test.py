@@ -51,7 +51,7 @@ class ArmUnderTest:
         return self
 
     def get_ready(self) -> Self:
-        """Readies the arm as somebody would who has cleared the way."""
+        """Energizes the arm, and starts it up if it is lost, as if somebody had cleared the way."""
         try:
             self.loop.energize()
         except PositionLostError:
@@ -85,4 +85,5 @@ class ArmUnderTest:
         return self.world.contacts.held is not None and self.world.peg_at_work() is None
 
     def happened(self, *names: str) -> list[Event]:
+        """Lists the simulator's true events that have these names."""
         return [event for event in self.truth if event["event"] in names]

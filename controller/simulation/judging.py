@@ -1,4 +1,4 @@
-"""Holds what the show says to the simulator's verdict. The show itself never sees that verdict."""
+"""Checks the show's claims against the simulator's verdict, which the show itself never sees."""
 
 from dataclasses import replace
 

@@ -67,7 +67,7 @@ def own_station(rig_file: RigFile, arm: str, seed: int, disks: int) -> tuple[Set
 
 
 def _design(puzzle: Puzzle, feet_mm: Vector) -> Design:
-    """`feet_mm` are in the simulator's frame, where the table is at zero."""
+    """Describes the rig's board for the simulator. `feet_mm` are in its frame, with the table at zero."""
     if (top_mm := float(feet_mm[:, 2].mean())) <= 0:
         raise InputError(
             "The simulator cannot put this arm above its board's table. Raise board_height_mm in "
@@ -91,7 +91,7 @@ def _design(puzzle: Puzzle, feet_mm: Vector) -> Design:
 
 
 def _beside_so101(rig: Rig, feet_mm: Vector) -> tuple[Design, Vector]:
-    """Pegs that stand where the kit's do are given the kit's board, with its markers."""
+    """Describes an SO-101's board. Pegs that stand where the kit's do get the kit's, with its markers."""
     puzzle = required(rig.puzzle, "puzzle")
     feet_mm[:, 2] = puzzle.board_height_mm
     if puzzle.mat:
@@ -196,7 +196,7 @@ def _fitting(servo: Servo) -> Fitting:
 
 
 def _jaw_fitting(servo: Servo, jaws: Jaws) -> Fitting:
-    """The simulator's fingers swing on cranks, so each measured gap is turned into an angle."""
+    """Describes the jaws' servo. The simulator's fingers swing on cranks, so gaps become angles."""
     widest = math.sin(math.radians(_JAW_TRAVEL_DEG))
     first_deg, second_deg = (
         math.degrees(math.asin(min(gap_mm / jaws.stroke_mm * widest, 1))) for gap_mm in servo.marks

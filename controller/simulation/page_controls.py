@@ -19,6 +19,8 @@ _MOST_WAITING = 32
 
 
 class WorldControls:
+    """Implements `SimControls` on a simulated world."""
+
     def __init__(self, world: World, attendant: Attendant) -> None:
         self._world = world
         self._attendant = attendant
@@ -82,7 +84,7 @@ class WorldControls:
         return self._studios[viewpoint]
 
     def _strike_once(self, fault: str) -> Iterator[None]:
-        """A button that is pressed again and again does not pile faults up."""
+        """Causes a fault unless it is pending already, so that repeated presses do not pile up."""
         if fault not in self._pending_faults:
             self._pending_faults.add(fault)
             yield from strike_now(self._world, fault, self._rng.spawn(1)[0])

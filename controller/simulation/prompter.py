@@ -27,10 +27,12 @@ _TURNS_DEG = (30, -30, -30, 30, 30, 30)
 
 
 class SimPrompter:
+    """Answers a procedure's questions by having the simulated people act in the world."""
+
     def __init__(
         self, person: Calibrator, stop: Stop | None = None, replies: Mapping[str, str] | None = None
     ) -> None:
-        """`replies` answers questions by topic. Any other gets the usual answer."""
+        """Takes the person who answers. `replies` gives answers by topic, in place of the usual ones."""
         self._person = person
         self._fitter = Fitter(person.world)
         self._rng = person.world.noise("gauging")
@@ -138,7 +140,7 @@ class SimPrompter:
         return Answer(np.round(off_mm / _FINEST_STEP_MM) * _FINEST_STEP_MM)
 
     def _jog(self, off: Vector, near_enough: float) -> Answer:
-        """In whole steps, and no more than ten at a time."""
+        """Answers with a move in whole steps, ten at most, or accepts a place that is near enough."""
         self._nudges += 1
         if np.linalg.norm(off) < near_enough or self._nudges > _MOST_JOGS:
             self._nudges = 0

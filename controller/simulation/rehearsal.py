@@ -36,7 +36,7 @@ from sim.truth_log import Event as TruthEvent
 from sim.world import World
 
 
-def rehearse_from_page(desk: SetupPrompter, scenario: Scenario, stop: Stop) -> bool:
+def rehearse_from_page(page: SetupPrompter, scenario: Scenario, stop: Stop) -> bool:
     """Runs the page's set-up on a simulated station of its own, whose rig is thrown away."""
     with rehearsal(scenario) as stage:
         studio = Studio(stage.world.view_as_set_up, stage.world.scene_now())
@@ -47,12 +47,12 @@ def rehearse_from_page(desk: SetupPrompter, scenario: Scenario, stop: Stop) -> b
                 return studio.picture(stage.world.scene_now())
 
         def click_pegs(image: Image, pegs: int) -> list[PegClicks]:
-            clicks = clicks_from(desk, devices, image, pegs)
+            clicks = clicks_from(page, devices, image, pegs)
             return clicks or stage.devices.click_pegs(image, pegs)
 
-        devices = replace(watched(stage.devices, desk, stop), click_pegs=click_pegs)
-        desk.open(look, rehearsal=True)
-        return set_up_at(desk, devices, Rehearsing(desk, stage.owner), stage.rig_file)
+        devices = replace(watched(stage.devices, page, stop), click_pegs=click_pegs)
+        page.open(look, rehearsal=True)
+        return set_up_at(page, devices, Rehearsing(page, stage.owner), stage.rig_file)
 
 
 class Rehearsing:
@@ -93,10 +93,12 @@ class Rehearsing:
 
 @dataclass(frozen=True)
 class Rehearsal:
+    """A simulated station that is ready to be set up, with the simulated owner who can do it."""
+
     devices: SetupDevices
     owner: SimPrompter
     rig_file: RigFile
-    """Untaught, in a folder that goes when the rehearsal ends."""
+    """It is untaught, and in a folder that goes when the rehearsal ends."""
     world: World
 
 
@@ -126,6 +128,7 @@ def rehearsal(scenario: Scenario, replies: Mapping[str, str] | None = None) -> I
 
 
 def factory_station(scenario: Scenario) -> Station:
+    """Makes a simulated station whose rig is untaught, as for an arm fresh from the factory."""
     with ExitStack() as opened:
         stage = opened.enter_context(rehearsal(scenario))
         station = stage.devices.station_for(measured_rig(scenario, stage.rig_file.path))
@@ -133,6 +136,7 @@ def factory_station(scenario: Scenario) -> Station:
 
 
 def world_for(scenario: Scenario, record: Callable[[TruthEvent], None]) -> World:
+    """Builds the scenario's world, with its servos as new if the scenario says so."""
     world = playing_world(scenario, record)
     if scenario.factory:
         as_from_factory(world)

@@ -28,6 +28,8 @@ _PLAIN_DISKS_MM = (34.0, 40.0, 46.0, 52.0, 58.0)
 
 @dataclass(frozen=True)
 class Scenario:
+    """Everything that describes one simulated run."""
+
     setup: Setup
     start: State
     preset: str = "kit"
@@ -98,6 +100,7 @@ def _with_mat_for_board(rig: Rig) -> dict[str, Any]:
 
 
 def setup_for(seed: int, board: str, start: State, arm: str = SO101) -> Setup:
+    """Describes the simulated station for an arm and a board. Raises if the disks or pegs do not fit."""
     if not MODELS[arm].simulated:
         raise InputError(f"To simulate that arm, {arm}, give its rig file with --rig.")
     if arm == SO101:
@@ -124,7 +127,7 @@ def setup_for(seed: int, board: str, start: State, arm: str = SO101) -> Setup:
 
 
 def _mat_for(arm: str) -> Design:
-    """Jaws keep the rings that suit them. A cup or a magnet gets plain disks, which fit the mat."""
+    """Describes this arm's mat. Jaws keep their rings, and a cup or a magnet gets plain disks."""
     design = simulated_machine(arm).board
     if required(RigFile.from_text(Path(), preset_text(arm)).rig.tool, "tool").kind != "jaws":
         design = replace(design, hole_mm=0, disk_diameters_mm=_PLAIN_DISKS_MM)
@@ -132,6 +135,7 @@ def _mat_for(arm: str) -> Design:
 
 
 def parse_speed(text: str) -> float | None:
+    """Reads the value of `--speed`, and gives None for `max`."""
     if text.strip().lower() == "max":
         return None
     try:

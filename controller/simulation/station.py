@@ -42,6 +42,7 @@ _Result = TypeVar("_Result")
 
 
 def simulated_station(scenario: Scenario, *, calibrated: bool = True) -> Station:
+    """Builds a scenario's station. With `calibrated`, a simulated person has set it up first."""
     with ExitStack() as opened:
         record = opened.enter_context(truth_recorder(scenario.truth))
         path = Path(opened.enter_context(tempfile.TemporaryDirectory(prefix="hanoi-"))) / "rig.toml"
@@ -52,7 +53,7 @@ def simulated_station(scenario: Scenario, *, calibrated: bool = True) -> Station
 
 
 def untaught_rig(scenario: Scenario, path: Path) -> RigFile:
-    """Ready for the pegs to be taught. Hobby servos have to be measured first."""
+    """Gives a rig that is ready for its pegs to be taught, with any hobby servos measured."""
     rig_file = measured_rig(scenario, path)
     if not rig_file.rig.servos:
         return rig_file
@@ -62,6 +63,7 @@ def untaught_rig(scenario: Scenario, path: Path) -> RigFile:
 
 
 def calibrated_rig(scenario: Scenario, path: Path) -> RigFile:
+    """Has a simulated person teach the pegs and the camera, and gives the resulting rig."""
     world = World(scenario.setup, day=_CALIBRATION_DAY)
     person = calibrator_for(world)
     with station_in(world, untaught_rig(scenario, path)) as station:
@@ -80,6 +82,7 @@ def calibrated_rig(scenario: Scenario, path: Path) -> RigFile:
 
 
 def playing_world(scenario: Scenario, record: Callable[[TruthEvent], None]) -> World:
+    """Builds the world in which the game is played, with its disks set out and its faults scheduled."""
     world = World(scenario.setup, record, day=_PLAYING_DAY, physics=scenario.physics)
     world.arrange(scenario.start)
     world.note("start")
@@ -90,6 +93,7 @@ def playing_world(scenario: Scenario, record: Callable[[TruthEvent], None]) -> W
 def station_in(
     world: World, rig_file: RigFile, speed: float | None = None, *, attended: bool = False
 ) -> Station:
+    """Makes a station whose arm, camera and clock are this world's."""
     clock, attendant = SimClock(world, speed), Attendant(world)
     if attended:
         world.begin(attendant.watch())
@@ -140,7 +144,7 @@ def station_in(
 
 
 class _Charged(Future[_Result]):
-    """Worked out at once, but not to be had until its share of simulated time has passed."""
+    """A result that is worked out at once, but counts as done only after some simulated time."""
 
     def __init__(self, result: _Result, is_due: Callable[[], bool]) -> None:
         super().__init__()
@@ -153,6 +157,7 @@ class _Charged(Future[_Result]):
 
 @contextmanager
 def truth_recorder(path: Path | None) -> Iterator[Callable[[TruthEvent], None]]:
+    """Gives a function that writes each true event to `path` as JSON, or discards it if there is none."""
     if path is None:
         yield lambda event: None
         return

@@ -1,1 +1,1 @@
-"""From a camera to what is on each peg."""
+"""Reads what is on each peg from a camera's pictures, and watches them for hands."""

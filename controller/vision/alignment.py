@@ -1,4 +1,4 @@
-"""Finding the taught view again in a new picture, and how the light has changed since.
+"""Finds the taught view again in a new picture, and measures how the light has changed since.
 
 The landmarks are short pieces of edge on and around the board, so a plain board on a plain table
 will do. Those nearest the pegs count most, since the board may move against its background.
@@ -20,16 +20,16 @@ _SPACING_PX = 72
 _FOLLOWED_PX = 30
 """The furthest shift followed, in the survey's pixels: less than half the pegs' spacing."""
 _FOLLOWED_TURNS = ((0, 1), (3, 1), (-3, 1), (0, 0.94), (0, 1.06), (0, 0.88), (0, 1.12))
-"""Degrees and zoom."""
+"""The turns in degrees, each with a zoom, from which the search starts."""
 _STRIDE_PX = 2
 _LANDMARKS = 260
 _CELL_PX = 5
 _BEST, _SURE, _ENOUGH = 0.75, 0.6, 0.42
-"""Shares of the landmarks found."""
+"""The shares of the landmarks that must be found to stop searching, to be sure, and to read at all."""
 _SAME_PROFILE = 0.9
 """The correlation across a landmark that has moved by well under a pixel."""
 _STIFFNESS = np.diag([0.5, 0.5, 1, 1, 6, 6])
-"""Against a shift in x and y, a zoom, a turn, and two kinds of stretch."""
+"""How strongly the fit resists a shift in x and y, a zoom, a turn, and two kinds of stretch."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,12 @@ class Alignment:
 
     @property
     def is_sure(self) -> bool:
+        """Whether so many landmarks were found that the board cannot have slid by a whole peg."""
         return self.found >= _SURE
 
     @property
     def holds(self) -> bool:
+        """Whether enough landmarks were found to read the picture."""
         return self.found >= _ENOUGH
 
 
@@ -91,7 +93,7 @@ class Survey:
         self._px_per_change = per_px / ((per_px**2).sum(axis=1, keepdims=True) + 1e-6)
 
     def align(self, image: Image) -> Alignment:
-        """Find how the taught picture has moved to give this one."""
+        """Finds how the taught picture has moved to give this one."""
         best = Alignment(np.eye(3), 0.0)
         to_canvas = homogeneous(self.canvas.affine)
         for framing in self._framings(image):
@@ -114,7 +116,7 @@ class Survey:
         return best
 
     def is_partly_in(self, image: Image, motion: Floats) -> bool:
-        """Tell whether one end of the board is in place, so that the rest must be hidden."""
+        """Says whether one end of the board is in place, so that the rest must be hidden."""
         edges = Edges(self.canvas.cut(image, motion))
         off, strength = edges.nearest(self._points, self._normals, 2.5)
         there = (strength > 0.35) & (np.abs(off) < 3)
@@ -127,7 +129,7 @@ class Survey:
         return False
 
     def is_elsewhere_in(self, image: Image) -> bool:
-        """Tell whether the board shows anywhere in the picture, however far from its place."""
+        """Says whether the board shows anywhere in the picture, however far from its place."""
         scale = self.canvas.scale * self._size[1] / image.shape[0]
         whole = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         edges = Edges(np.asarray(whole, np.uint8))
@@ -141,7 +143,7 @@ class Survey:
         return found >= 0.8 * _ENOUGH
 
     def gains(self, image: Image, motion: Floats) -> Floats:
-        """Return how much brighter blue, green and red are than when the board was taught."""
+        """Returns how much brighter blue, green and red are than when the board was taught."""
         both = np.concatenate([self._light, self._thumbnail.cut(image, motion)], axis=-1)
         both = both.reshape(-1, 6).T.take(self._light_samples, axis=1)
         usable = both.compress(((both > 12) & (both < 250)).all(axis=0), axis=1)
@@ -152,7 +154,7 @@ class Survey:
         return np.asarray(np.exp(medians[:3] + medians[3]))
 
     def _framings(self, image: Image) -> list[Floats]:
-        """Return the likely motions onto a picture of another size.
+        """Returns the likely motions onto a picture of another size.
 
         A camera's other modes keep the middle, and either the height or the width.
         """
@@ -171,7 +173,7 @@ class Survey:
         yield np.eye(3)
 
     def _slid(self, windows: Image, motion: Floats) -> Floats:
-        """Return the motion, followed by whichever shift brings most landmarks onto edges."""
+        """Returns the motion, followed by whichever shift brings most landmarks onto edges."""
         at = pixel_index(windows.shape[1:3], transformed(self._points, motion))
         under = windows[..., ::_STRIDE_PX, ::_STRIDE_PX][direction_of(self._normals), *at]
         votes = np.tensordot(self._weights.astype(np.float32), under, axes=1)
@@ -181,7 +183,7 @@ class Survey:
         return slid
 
     def _settled(self, edges: Edges, motion: Floats) -> tuple[Floats, float]:
-        """Draw the landmarks onto their nearest edges, by an affine map that is nearly rigid."""
+        """Draws the landmarks onto their nearest edges, by an affine map that is nearly rigid."""
         for reach in (3.0, 1.5, 1.0):
             off, strength = edges.nearest(transformed(self._points, motion), self._normals, reach)
             motion = motion + self._step(off, trusted(self._weights, off, strength, reach))
@@ -189,7 +191,7 @@ class Survey:
         return motion, self._share(there)
 
     def _barely_moved(self, cut: Image) -> tuple[Floats, float]:
-        """Return the motion and the share found, if the landmarks are within a pixel of home.
+        """Returns the motion and the share found, if the landmarks are within a pixel of home.
 
         It compares the colours across each landmark with the taught ones, which is much quicker
         than finding every edge in the picture.
@@ -200,7 +202,7 @@ class Survey:
         return np.eye(3) + self._step(off, self._weights * there), self._share(there)
 
     def _profiles(self, cut: Image, outwards_px: float = 0) -> Floats:
-        """Return a unit vector for each landmark, of how the colour changes across it."""
+        """Returns a unit vector for each landmark, of how the colour changes across it."""
         if not len(self._points):
             return np.empty((0, 1))
         across = np.arange(-3, 4)[:, None] + outwards_px
@@ -210,7 +212,7 @@ class Survey:
         return np.asarray(steps / (np.linalg.norm(steps, axis=1, keepdims=True) + 1e-6))
 
     def _step(self, off: Floats, weights: Floats) -> Floats:
-        """Return the change of motion that best moves each landmark by `off` along its normal."""
+        """Returns the change of motion that best moves each landmark by `off` along its normal."""
         weighted = self._slopes.T * weights
         dx, dy, *shape = np.linalg.solve(weighted @ self._slopes + _STIFFNESS, weighted @ off)
         zoom, turn, stretch, shear = np.array(shape) / _SPACING_PX
@@ -225,13 +227,13 @@ class Survey:
 
 
 def _windows(edges: Edges, reach: int) -> Image:
-    """Return, for each direction and pixel, the square of edges within `reach` of it."""
+    """Returns, for each direction and pixel, the square of edges within `reach` of it."""
     maps = np.pad(edges.widened.reshape(edges.maps.shape), ((0, 0), (reach, reach), (reach, reach)))
     return np.lib.stride_tricks.sliding_window_view(maps, (2 * reach + 1,) * 2, axis=(1, 2))
 
 
 def _landmarks(edges: Edges, scenery: Mask, ends: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return the clearest piece of edge in each small cell, as points, normals and weights."""
+    """Returns the clearest piece of edge in each small cell, as points, normals and weights."""
     pegs = np.full(scenery.shape, 255, np.uint8)
     cv2.polylines(pegs, list(np.swapaxes(ends, 0, 1).astype(np.int32, order="C")), False, (0,))
     cv2.polylines(pegs, [ends[0].astype(np.int32)], False, (0,))

@@ -1,4 +1,4 @@
-"""Drawing what was read in a picture, and why."""
+"""Draws on a picture what was read in it, and why."""
 
 import textwrap
 
@@ -19,7 +19,7 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 def annotate(image: Image, board: Board, reading: Reading) -> Image:
-    """Return a copy of the picture, of the same size, with the evidence and the verdict on it.
+    """Returns a copy of the picture, of the same size, with the evidence and the verdict on it.
 
     A disk's outline is green if believed, amber if faint and otherwise red, and has gaps where no
     edge was found. A peg is red where something covers it.

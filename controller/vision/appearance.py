@@ -1,4 +1,4 @@
-"""Colours, in terms that a shadow changes little.
+"""Describes colours in terms that a shadow changes little.
 
 A shadow scales all three channels alike, so a colour is kept as a tint, which is held to closely,
 and a brightness, which is given a wide berth.
@@ -20,7 +20,7 @@ _BLACK = 30.0
 """Added to the sum of the channels, so that noise in the dark is not taken for a tint."""
 OPPONENTS = np.array([[0, -0.707, 0.707], [0.816, -0.408, -0.408], [1, 1, 1]], np.float32)
 _NOISE = 1.2
-"""In grey levels."""
+"""A camera's noise, in grey levels."""
 _SHADE = 0.65
 """How much darker than when taught a surface may be in a shadow, as a logarithm."""
 UNLIKE = 4.5
@@ -32,7 +32,10 @@ _ROUNDING = 0.01
 
 
 def tones(image: Image, gains: Floats | float = 1.0) -> Floats:
-    """(Two tints, then log brightness) x rows x columns, with each channel's gain undone."""
+    """Returns each pixel's two tints and log brightness, with each channel's gain undone.
+
+    The result is 3 x rows x columns.
+    """
     smooth = cv2.boxFilter(image, cv2.CV_32F, (3, 3))
     found = (OPPONENTS / np.asarray(gains, np.float32)) @ smooth.reshape(-1, 3).T
     found[2] += _BLACK
@@ -42,14 +45,14 @@ def tones(image: Image, gains: Floats | float = 1.0) -> Floats:
 
 
 def change(now: Floats, before: Floats) -> Floats:
-    """Return by how many deviations two pictures' tones differ."""
+    """Returns by how many deviations two pictures' tones differ."""
     spread = 0.015 + 0.1 * np.sqrt(before[0] ** 2 + before[1] ** 2) + 2 * _NOISE * np.exp(-now[2])
     first, second, lighter = now - before
     return np.asarray(np.sqrt((first**2 + second**2) / spread**2 + _unlit(lighter, -lighter) ** 2))
 
 
 def _unlit(lighter: Floats, darker: Floats) -> Floats:
-    """Return by how many deviations a brightness is beyond its range. Shadows are common."""
+    """Returns by how many deviations a brightness is beyond its range. Shadows are common."""
     mild = np.maximum(5 * lighter, 2.5 * darker)
     return np.asarray(np.maximum(mild, 10 * darker - 7.5 * _SHADE))
 
@@ -66,7 +69,7 @@ class Swatch:
 
     @classmethod
     def of(cls, samples: Floats) -> Self:
-        """Make a swatch from 3 x N tones, a few of which may belong to something else."""
+        """Makes a swatch from 3 x N tones, a few of which may belong to something else."""
         tint = np.median(samples[:2], axis=1)
         off = samples[:2] - tint[:, None]
         apart = np.hypot(*off)
@@ -83,7 +86,7 @@ class Swatch:
 
 
 def disk_swatches(samples: Sequence[Floats]) -> tuple[Swatch, ...]:
-    """Return each disk's swatch, allowing that its top may be brighter than its wall.
+    """Returns each disk's swatch, allowing that its top may be brighter than its wall.
 
     In a tower, only disk 1 shows by how much.
     """
@@ -101,7 +104,7 @@ class Palette:
     peg: Swatch
 
     def distances(self, seen: Floats, empty: Floats | None = None) -> Floats:
-        """Return how unlike some tones are to each disk, then to the peg, and last to the ground.
+        """Returns how unlike some tones are to each disk, then to the peg, and last to the ground.
 
         The ground is the board, or whatever the `empty` scene has in that place.
         """
@@ -133,7 +136,9 @@ class Palette:
 
 
 def matches(distances: Floats, colourless: ArrayLike = False) -> Floats:
-    """Return disks x pixels, from 0 to 1: like this disk, and not much more like anything else.
+    """Returns disks x pixels: how well each pixel's colour suits each disk, from 0 to 1.
+
+    It suits a disk if it is like that disk, and not much more like anything else.
 
     A `colourless` disk is given more room, since whatever is more like it may be the same wood.
     """

@@ -101,11 +101,11 @@ class Board:
         return self._learned[0]
 
     def read(self, image: Image) -> Reading:
-        """Say what is on each peg, or why that cannot be told."""
+        """Says what is on each peg, or why that cannot be told."""
         return self.inspect(image).reading
 
     def remember(self, image: Image, state: Stacks) -> None:
-        """Learn from a verified position. A picture that does not read as `state` is ignored."""
+        """Learns from a verified position. A picture that does not read as `state` is ignored."""
         model, (frame, read_by, inspection) = self.model, self._latest
         if frame is not image or read_by is not model:
             inspection = self.inspect(image)
@@ -116,7 +116,7 @@ class Board:
                 self._use(model.including(seen, inspection.sight))
 
     def teach(self, image: Image, state: Stacks) -> None:
-        """Learn from a position on a person's word, even one that cannot yet be read.
+        """Learns from a position on a person's word, even one that cannot yet be read.
 
         Raises `InputError`, and learns nothing, if the picture plainly shows something else.
         """
@@ -136,7 +136,7 @@ class Board:
         self._use(model.including(seen, sight))
 
     def inspect(self, image: Image, *, afresh: bool = False) -> Inspection:
-        """Read a picture, and keep the evidence. `afresh` compares it with no earlier picture."""
+        """Reads a picture, and keeps the evidence. `afresh` compares it with no earlier picture."""
         model, columns = self._learned  # Once, since another thread may replace them meanwhile.
         alignment = model.survey.align(image)
         cut = model.canvas.cut(image, alignment.motion)
@@ -159,7 +159,7 @@ class Board:
         return inspection
 
     def disk_colours(self, image: Image) -> Mask:
-        """Return disks x rows x columns: the pixels of a whole picture that have each one's colour.
+        """Returns disks x rows x columns: the pixels of a whole picture that have each one's colour.
 
         A disk that has no colour of its own gets none.
         """
@@ -178,7 +178,7 @@ def _found(
     known: Mapping[int, Sequence[Measured]],
     sight: CanvasView,
 ) -> list[Finding]:
-    """Search the pegs whose stacks are not `known`, and test each disk that turns up."""
+    """Searches the pegs whose stacks are not `known`, and tests each disk that turns up."""
     kept = [each for stack in known.values() for each in stack]
     free = sorted(set(range(1, model.disks + 1)) - {each.seat.disk for each in kept})
     searched = (column for peg, column in enumerate(columns) if peg not in known)
@@ -195,7 +195,7 @@ def _found(
 def _with_slivers_refound(
     model: Model, columns: Sequence[Column], seen: list[Measured], sight: CanvasView
 ) -> list[Measured]:
-    """Try each faint disk that lies under another where its own edges alone would put it.
+    """Tries each faint disk that lies under another where its own edges alone would put it.
 
     The search favours a place in which more of a disk is uncovered, which can be a little too far out.
     """

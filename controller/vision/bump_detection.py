@@ -23,7 +23,7 @@ _UNJOLTED = 0.7
 
 
 def _likeness(first: Image, second: Image, corners_px: Vector) -> float:
-    """Return the correlation between two pictures in the box round a marker, whatever their exposure."""
+    """Returns the correlation between two pictures in the box round a marker, whatever their exposure."""
     left, top, width, height = cv2.boundingRect(corners_px.clip(0).astype(np.float32))
     then, now = (
         image[top : top + height, left : left + width, 1].ravel().astype(np.float32)
@@ -58,7 +58,7 @@ class BumpDetector:
         self._marked_bump_mm = _MARKED_BUMP_MM if self.markers_px else _MAT_BUMP_MM
 
     def moved_by_markers_mm(self, frame: Image) -> float | None:
-        """Return how far the markers have moved: 0 if it does not matter, or None if none can tell."""
+        """Returns how far the markers have moved: 0 if it does not matter, or None if none can tell."""
         if not self._watched_px or frame.shape != self.picture.shape:
             return None
         if all(self._unchanged(frame, corners_px) for corners_px in self._watched_px.values()):
@@ -69,7 +69,7 @@ class BumpDetector:
         return shift_mm if shift_mm > self._marked_bump_mm else 0.0
 
     def moved_by_edges_mm(self, frame: Image, motion: Floats | None) -> float:
-        """Return how far the board has moved by the reader's `motion`, or 0 if it does not matter."""
+        """Returns how far the board has moved by the reader's `motion`, or 0 if it does not matter."""
         if motion is None:
             return 0.0
         # A camera's other modes keep the middle, and either the height or the width.
@@ -82,7 +82,7 @@ class BumpDetector:
         return shift_mm if shift_mm > self._tolerance_mm else 0.0
 
     def was_jolted(self, earlier: Image, thumbnail: Image) -> bool:
-        """Tell whether the markers all jumped between two thumbnails.
+        """Says whether the markers all jumped between two thumbnails.
 
         The arm hides one or two at most.
         """

@@ -1,4 +1,4 @@
-"""What the show asks of a camera, real or simulated."""
+"""Defines what the show needs from a camera, real or simulated."""
 
 from typing import Protocol
 
@@ -14,20 +14,20 @@ class Camera(Protocol):
     """A source of frames that never makes its caller wait."""
 
     def frame_after(self, after_s: float) -> Image | None:
-        """Return the newest frame, if it arrived later than `after_s` on the station's clock.
+        """Returns the newest frame, if it arrived later than `after_s` on the station's clock.
 
         Never waits. A frame shows the world as it was a little before it arrived, so callers add
         the camera's latency to `after_s`. A camera that is frozen or unplugged gives None.
         """
 
     def thumbnail_after(self, after_s: float) -> Image | None:
-        """Return the same frame, `THUMBNAIL_WIDTH_PX` wide."""
+        """Returns the same frame, `THUMBNAIL_WIDTH_PX` wide."""
 
     def close(self) -> None: ...
 
 
 def thumbnail_of(frame: Image | None) -> Image | None:
-    """Return the frame shrunk to `THUMBNAIL_WIDTH_PX` wide, or None if there is no frame."""
+    """Returns the frame shrunk to `THUMBNAIL_WIDTH_PX` wide, or None if there is no frame."""
     if frame is None:
         return None
     height_px = max(round(frame.shape[0] * THUMBNAIL_WIDTH_PX / frame.shape[1]), 1)

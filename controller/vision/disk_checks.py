@@ -1,4 +1,4 @@
-"""The tests that each disk which the search has found must pass to be believed."""
+"""Tests each disk that the search has found. A disk is believed only if it passes every test."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ from controller.vision.upright import is_upright
 SHOWS = 0.7
 """A disk must show at least this share of what it showed when it was taught."""
 _SIZE_ERROR = 0.03
-"""Of a radius, from one peg to another."""
+"""How much a disk's measured radius varies from one peg to another, as a share."""
 _WRONG_COLOUR = 16.0
 _CLEAR_MARGIN = 3.0
 """Costs are minus log likelihoods: a rival must be twenty times less likely."""
@@ -54,7 +54,7 @@ class Finding:
 
 
 def named(model: Model, seen: Sequence[Measured], free: Sequence[int]) -> list[Placed]:
-    """Give each `free` disk to the thing most like it. Drop what is left over or hardly shows."""
+    """Gives each `free` disk to the outline most like it, and drops what is left over or faint."""
     if not seen:
         return []
     untraced = np.array([[_WRONG_COLOUR * (1 - each.traced)] for each in seen])
@@ -74,7 +74,7 @@ def tested(
     free: Sequence[int],
     sight: CanvasView,
 ) -> list[Finding]:
-    """Put each disk to the tests in turn, and note the first that it fails."""
+    """Puts each disk to the tests in turn, and notes the first that it fails."""
     doubts = [_visibility(model, each) for each in seen]
     there = [each for each, doubt in zip(seen, doubts, strict=True) if doubt is not Doubt.ABSENT]
     ambiguous = {*_mistakable(model, there, free), *dispensable(model, columns, seen, sight)}
@@ -87,19 +87,20 @@ def tested(
 
 
 def shows(model: Model, seen: Measured, disk: int) -> float:
-    """Return how well something shows as a disk, where 1 is as well as when that was taught."""
+    """Returns how well something shows as a disk, where 1 is as well as when that was taught."""
     outline = min(seen.traced / min(model.traced[disk - 1], 0.9), 1)
     colour = min(seen.fills[disk - 1] / model.fills[disk - 1], 1)
     return float(outline * colour if model.colourless[disk - 1] else np.sqrt(outline * colour))
 
 
 def may_be_higher(layout: BoardGeometry, seen: Measured) -> bool:
-    """Tell whether a disk's place in the picture would also suit it one level up."""
+    """Says whether a disk's place in the picture would also suit it one level up."""
     peg, level = seen.placed.peg, seen.placed.level
     return bool(layout.astray(peg, level, seen.shift - layout.rises[peg]) < 1)
 
 
 def _visibility(model: Model, seen: Measured) -> Doubt | None:
+    """Returns the doubt about a disk that shows too little or is far from its size, or None."""
     share = shows(model, seen, seen.seat.disk)
     if abs(_oversize(model, seen, model.layout.radii)[seen.seat.disk - 1]) > 4:
         return Doubt.ABSENT
@@ -107,19 +108,19 @@ def _visibility(model: Model, seen: Measured) -> Doubt | None:
 
 
 def _oversize(model: Model, seen: Measured, radii: Floats) -> Floats:
-    """Return by how many deviations a disk is larger than each of some radii."""
+    """Returns by how many deviations a disk is larger than each of some radii."""
     return np.asarray((seen.radius - radii) / np.hypot(seen.radius_error, _SIZE_ERROR * radii))
 
 
 def _costs(model: Model, seen: Sequence[Measured], disks: Sequence[int]) -> Floats:
-    """Return things x disks: how unlikely each is to be that disk, by size and colour."""
+    """Returns things x disks: how unlikely each is to be that disk, by size and colour."""
     sizes = np.array([_oversize(model, each, model.layout.radii) for each in seen])
     fills = np.minimum([each.fills / model.fills for each in seen], 1.0)
     return np.asarray(sizes**2 + _WRONG_COLOUR * (1 - fills))[:, np.array(disks, int) - 1]
 
 
 def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: CanvasView) -> bool:
-    """Tell whether a disk is as low as it can be, with its peg through it."""
+    """Says whether a disk is as low as it can be, with its peg through it."""
     layout, (disk, peg, below) = model.layout, seen.seat
     pile = [each for each in every if each.seat.peg == peg]
     if not layout.has_pegs:
@@ -148,7 +149,7 @@ def _is_seated(model: Model, seen: Measured, every: Sequence[Measured], sight: C
 
 
 def _stands(layout: BoardGeometry, seen: Measured, pile: Sequence[Measured]) -> bool:
-    """Tell whether a disk with no peg is near its place, and near the middle of the one below."""
+    """Says whether a disk with no peg is near its place, and near the middle of the one below."""
     _, peg, below = seen.seat
     return bool(
         layout.astray(peg, len(below), seen.shift) < 1.2
@@ -157,20 +158,20 @@ def _stands(layout: BoardGeometry, seen: Measured, pile: Sequence[Measured]) -> 
 
 
 def overhang(seen: Measured, pile: Sequence[Measured]) -> Floats:
-    """Return how far in the picture a disk is off the one below it, or off its place if none is."""
+    """Returns how far in the picture a disk is off the one below it, or off its place if none is."""
     under = [each.shift for each in pile if each.seat.disk in seen.seat.below[-1:]]
     return np.asarray(seen.shift - sum(under))
 
 
 def _spills(model: Model, seen: Measured, sight: CanvasView) -> bool:
-    """Tell whether a disk's colour goes on below its outline, as if it lay in front of the peg."""
+    """Says whether a disk's colour goes on below its outline, as if it lay in front of the peg."""
     outline, disk = seen.placed.outline[NEAR], seen.seat.disk - 1
     below = pixel_index(sight.on_picture.shape, outline.points + 2 * INSIDE_PX * outline.normals)
     return not model.colourless[disk] and bool(sight.matches[disk][below].mean() > 1 / 3)
 
 
 def _is_too_large(model: Model, seen: Measured, every: Sequence[Measured]) -> bool:
-    """Tell whether a disk looks too large. From above, that is all that shows it to be too high."""
+    """Says whether a disk looks too large. From above, that is all that shows it to be too high."""
     layout, (disk, peg, below) = model.layout, seen.seat
     # If all the disks look larger, it is the camera that has come closer.
     zoom = median([1, *(each.radius / layout.radii[each.seat.disk - 1] for each in every)])
@@ -183,7 +184,7 @@ def _is_too_large(model: Model, seen: Measured, every: Sequence[Measured]) -> bo
 
 
 def _hides_its_peg(model: Model, seen: Measured, sight: CanvasView) -> bool:
-    """Tell whether a disk covers a part of its peg that a seated one would leave bare."""
+    """Says whether a disk covers a part of its peg that a seated one would leave bare."""
     layout, (disk, peg, _) = model.layout, seen.seat
     low = layout.centre(seen.seat)[2] + layout.thicknesses[disk - 1] / 2
     if low > layout.peg_length - layout.thickness:
@@ -204,7 +205,7 @@ def _hides_its_peg(model: Model, seen: Measured, sight: CanvasView) -> bool:
 
 
 def _mistakable(model: Model, seen: Sequence[Measured], free: Sequence[int]) -> Iterator[int]:
-    """Yield each disk that could as well be another, were that one to take its place."""
+    """Yields each disk that could as well be another, were that one to take its place."""
     if not seen:
         return
     costs, columns = _costs(model, seen, free), [free.index(each.seat.disk) for each in seen]
@@ -222,7 +223,7 @@ def dispensable(
     sight: CanvasView,
     lead_px: float = _NEEDED_PX,
 ) -> Iterator[int]:
-    """Yield each disk that a rival stack does about as well without, where colour cannot tell.
+    """Yields each disk that a rival stack does about as well without, where colour cannot tell.
 
     The rim, shadow or hole of one disk can pass for another of the same colour, with an outline as
     complete as a real one. What gives it away is that the picture is as well explained without it.

@@ -1,4 +1,4 @@
-"""Where a picture has edges, and which way they run.
+"""Finds where a picture has edges, and which way they run.
 
 An edge counts by how far it stands out from its surroundings and from the noise, not by its
 contrast: the crease between two wooden disks is worth nearly as much as red against blue.
@@ -28,7 +28,7 @@ _NORMALS = [
 
 
 def direction_of(normals: Floats, step: Ints | int = 0) -> Ints:
-    """Return which map holds the edges with these normals.
+    """Returns which map holds the edges with these normals.
 
     A `step` of 1 or -1 asks for only those that get lighter or darker along the normal, and needs
     signed maps.
@@ -42,7 +42,7 @@ def direction_of(normals: Floats, step: Ints | int = 0) -> Ints:
 
 
 def trusted(weights: Floats, off: Floats, strength: Floats, reach: float) -> Floats:
-    """Return weights for fitting to what `Edges.nearest` found. Faint or far edges count less."""
+    """Returns weights for fitting to what `Edges.nearest` found. Faint or far edges count less."""
     return np.asarray(weights * strength**2 / (1 + (2 * off / reach) ** 2))
 
 
@@ -50,7 +50,7 @@ class Edges:
     """The edges of one picture, as a map for each direction."""
 
     def __init__(self, image: Image, faintest: float = 9.0, *, signed: bool = False) -> None:
-        """Find the edges. `faintest` earns half marks, and 9 is a step of about 3 grey levels."""
+        """Finds the edges. `faintest` earns half marks, and 9 is a step of about 3 grey levels."""
         dx, dy = (
             cv2.sepFilter2D(image, cv2.CV_32F, *kernels)
             for kernels in ((_SLOPE, _SMOOTHING), (_SMOOTHING, _SLOPE))
@@ -60,7 +60,7 @@ class Edges:
         energy, twice = cv2.cartToPolar(xx - yy, 2 * xy)
         self.contrast: Floats = np.sqrt(energy)
         self.angle: Floats = np.asarray(twice / 2, np.float32)
-        """Of the normal, from 0 to pi."""
+        """The direction of the edge's normal at each pixel, from 0 to pi."""
 
         sample = np.sort(self.contrast[::5, ::5], None)
         noise = float(sample[len(sample) // 4])
@@ -87,7 +87,7 @@ class Edges:
     def across(
         self, points: Floats, normals: Floats, offsets: Floats, step: Ints | int = 0
     ) -> Floats:
-        """Return the strength, 0 to 1, of edges with these normals at `offsets` from each point."""
+        """Returns the strength, 0 to 1, of edges with these normals at `offsets` from each point."""
         _, height, width = self.maps.shape
         x = points[..., :1] + normals[..., :1] * offsets
         y = points[..., 1:] + normals[..., 1:] * offsets
@@ -100,7 +100,7 @@ class Edges:
     def nearest(
         self, points: Floats, normals: Floats, reach: float, step: Ints | int = 0
     ) -> tuple[Floats, Floats]:
-        """Return how far along each normal the likeliest edge within `reach` is, and its strength."""
+        """Returns how far along each normal the likeliest edge within `reach` is, and its strength."""
         offsets = np.arange(-np.ceil(reach) - 1, np.ceil(reach) + 2)
         profile = self.across(points, normals, offsets, step).reshape(-1, len(offsets))
         liking = profile * np.exp(-0.5 * (offsets / reach) ** 2)

@@ -1,4 +1,4 @@
-"""The set as the camera sees it: a pinhole, upright pegs, and round disks.
+"""Models the set as the camera sees it: a pinhole, upright pegs, and round disks.
 
 The board is the plane z = 0, with z up. Nothing is ever measured in millimetres: the unit of
 length is whatever spans one pixel of the taught picture at the middle of the board. Functions
@@ -47,7 +47,7 @@ class Seat(NamedTuple):
 
 
 def homogeneous(affine: Floats) -> Floats:
-    """Return a 2 x 3 affine map as a 3 x 3 matrix."""
+    """Returns a 2 x 3 affine map as a 3 x 3 matrix."""
     return np.vstack([affine, [0, 0, 1]])
 
 
@@ -60,7 +60,7 @@ class Pinhole:
     eye: Floats
 
     def pixels(self, x: Floats, y: Floats, z: Floats) -> tuple[Floats, Floats]:
-        """Return the columns and rows of points whose last axis runs along a curve."""
+        """Returns the columns and rows of points whose last axis runs along a curve."""
         m = self.matrix[..., None]
         u, v, depth = (
             m[..., row, 0, :] * x
@@ -73,19 +73,19 @@ class Pinhole:
         return u / depth, v / depth
 
     def project(self, points: Floats) -> Floats:
-        """Return the pixels at which points show."""
+        """Returns the pixels at which points show."""
         seen = points @ np.swapaxes(self.matrix[..., :3], -1, -2) + self.matrix[..., None, :, 3]
         seen = seen[0] if points.ndim == 1 else seen
         return np.asarray(seen[..., :2] / np.maximum(seen[..., 2:], 1.0))
 
     def magnification(self, points: Floats) -> Floats:
-        """Return the pixels per unit of length, square on to the camera."""
+        """Returns the pixels per unit of length, square on to the camera."""
         across, _, ahead = self.matrix[:, :3]
         focal = np.sqrt(across @ across - (across @ ahead) ** 2)
         return np.asarray(focal / np.maximum(points @ ahead + self.matrix[2, 3], 1.0))
 
     def warped(self, affine: Floats) -> Self:
-        """Return the same view, in pixels that an affine map has moved."""
+        """Returns the same view, in pixels that an affine map has moved."""
         return replace(self, matrix=homogeneous(affine) @ self.matrix)
 
 
@@ -108,11 +108,11 @@ class Outline:
         return self.points[..., :LOOP, :]
 
     def moved(self, shift: Floats) -> "Outline":
-        """Return the outline shifted by some pixels."""
+        """Returns the outline shifted by some pixels."""
         return Outline(self.points + shift[..., None, :], self.normals, self.lengths)
 
     def distance(self, points: Floats) -> Floats:
-        """Return how far outside the silhouette each point lies; negative within it."""
+        """Returns how far outside the silhouette each point lies; negative within it."""
         normals, corners = self.normals[..., :LOOP:2, :], self.points[..., :LOOP:2, :]
         reach = (normals * corners).sum(axis=-1, keepdims=True)
         return np.asarray((normals @ np.swapaxes(points, -1, -2) - reach).max(axis=-2))
@@ -121,7 +121,7 @@ class Outline:
 def disk_points(
     camera: Pinhole, centre: Floats, radius: ArrayLike, thickness: ArrayLike, rounding: ArrayLike
 ) -> Floats:
-    """Return a disk's outline in pixels.
+    """Returns a disk's outline in pixels.
 
     `rounding` is 0 for a sharp edge and 1 for a half-round one.
     """
@@ -151,7 +151,7 @@ def disk_points(
 
 
 def outline_through(points: Floats) -> Outline:
-    """Return the outline through the points that `disk_points` gives."""
+    """Returns the outline through the points that `disk_points` gives."""
     step = points[..., _AFTER, :] - points[..., _BEFORE, :]
     span = np.sqrt(step[..., 0] ** 2 + step[..., 1] ** 2) + 1e-6
     normals = np.stack([-step[..., 1] / span, step[..., 0] / span], axis=-1)
@@ -184,7 +184,7 @@ class BoardGeometry:
 
     @cached_property
     def thickness(self) -> float:
-        """The mean."""
+        """The disks' mean thickness."""
         return float(self.thicknesses.mean())
 
     @cached_property
@@ -195,11 +195,12 @@ class BoardGeometry:
 
     @cached_property
     def px_per_unit(self) -> float:
-        """At the middle of the board."""
+        """How many pixels a unit of length spans at the middle of the board."""
         return float(self.camera.magnification(np.zeros(3)))
 
     @property
     def elevation_deg(self) -> float:
+        """How far above the board's plane the camera is, seen from the middle of the board."""
         x, y, z = self.camera.eye
         return float(np.degrees(np.arctan2(z, np.hypot(x, y))))
 
@@ -210,6 +211,7 @@ class BoardGeometry:
 
     @cached_property
     def far_to_near(self) -> list[int]:
+        """The pegs in order of their distance from the camera, the furthest first."""
         distances = np.linalg.norm(self.feet - self.camera.eye, axis=1)
         return [int(peg) for peg in np.argsort(-distances)]
 
@@ -243,48 +245,48 @@ class BoardGeometry:
         return self.circle(ends, self.peg_radius).reshape(*ends.shape[:2], -1, 2)
 
     def astray(self, peg: int, level: int, shifts: Floats) -> Floats:
-        """Return up to 1 for each shift from a peg's axis that a seated disk can have."""
+        """Returns how far out each shift from a peg's axis is. A seated disk gives at most 1."""
         # Pegs lean, and errors of thickness add up, so a high disk may be further out.
         return np.asarray(((shifts @ self.leeway[peg]) * shifts).sum(axis=-1) / (1 + level / 6))
 
     def across(self, peg: int) -> Floats:
-        """Return the unit vector in the picture that is square to a peg."""
+        """Returns the unit vector in the picture that is square to a peg."""
         x, y = self.rises[peg]
         return np.asarray(np.array([-y, x]) / np.hypot(x, y))
 
     def on_axis(self, peg: int | Ints, height: ArrayLike) -> Floats:
-        """Return the point at a height above a peg's foot."""
+        """Returns the point at a height above a peg's foot."""
         return np.asarray(self.feet[peg] + np.multiply.outer(height, [0.0, 0.0, 1.0]))
 
     def seat(self, peg: int | Ints, level: int | Ints) -> Floats:
-        """Return the centre of a disk with `level` others under it."""
+        """Returns the centre of a disk with `level` others under it."""
         return self.on_axis(peg, (np.asarray(level) + 0.5) * self.thickness)
 
     def centre(self, seat: Seat) -> Floats:
-        """Return the centre of a disk that sits squarely in this seat."""
+        """Returns the centre of a disk that sits squarely in this seat."""
         below = sum(self.thicknesses[disk - 1] for disk in seat.below)
         return self.on_axis(seat.peg, below + self.thicknesses[seat.disk - 1] / 2)
 
     def outline(self, centre: Floats, radius: ArrayLike, thickness: ArrayLike) -> Outline:
-        """Return the outline of a level disk."""
+        """Returns the outline of a level disk."""
         points = disk_points(self.camera, centre, radius, thickness, self.rounding)
         return outline_through(points)
 
     def circle(self, centre: Floats, radius: float) -> Floats:
-        """Return the pixels round a level circle."""
+        """Returns the pixels round a level circle."""
         return self.camera.project(centre[..., None, :] + radius * _CIRCLE)
 
     def rod(self, peg: int, low: float, high: float, radius: float) -> Floats:
-        """Return pixels whose convex hull is a cylinder about a peg's axis."""
+        """Returns pixels whose convex hull is a cylinder about a peg's axis."""
         return self.circle(self.on_axis(peg, [low, high]), radius).reshape(-1, 2)
 
     def warped(self, affine: Floats) -> Self:
-        """Return the same view, in pixels that an affine map has moved."""
+        """Returns the same view, in pixels that an affine map has moved."""
         return replace(self, camera=self.camera.warped(affine))
 
 
 def seats(stacks: Stacks) -> list[Seat]:
-    """Return the seat of each disk, the smallest first."""
+    """Returns the seat of each disk, the smallest first."""
     return sorted(
         Seat(disk, peg, stack[:level])
         for peg, stack in enumerate(stacks)

@@ -49,17 +49,17 @@ class MatCamera:
         return float(self.values[_POSE] * self.size_px[0])
 
     def uprights_px(self, length_mm: float = UPRIGHT_MM) -> Floats:
-        """Return places x (foot, tip) x (x, y), for an imaginary peg on each place."""
+        """Returns places x (foot, tip) x (x, y), for an imaginary peg on each place."""
         ends_mm = np.array([(*place, z) for place in PLACES_MM for z in (0, length_mm)])
         return _project(self.values, self.size_px, ends_mm)[0].reshape(-1, 2, 2)
 
     def markers_px(self) -> Floats:
-        """Return markers x corners x (x, y), whether or not each shows."""
+        """Returns markers x corners x (x, y), whether or not each shows."""
         corners_mm = np.vstack([marker.corners_mm for marker in MARKERS])
         return _project(self.values, self.size_px, corners_mm)[0].reshape(-1, 4, 2)
 
     def place_of(self, place: int, pixel: Floats, height_mm: float, error_px2: Floats) -> DiskPlace:
-        """Return where a disk is whose centre shows at a pixel, with the covariance `error_px2`."""
+        """Returns where a disk is whose centre shows at a pixel, with the covariance `error_px2`."""
         point_mm = np.array([*PLACES_MM[place], height_mm])
         for _ in range(3):
             seen, slopes = _project(self.values, self.size_px, point_mm[None])
@@ -74,7 +74,7 @@ class MatCamera:
 
 
 def find_mat(image: Image) -> MatCamera | None:
-    """Return the camera that took this picture, or None if too few of the mat's markers show."""
+    """Returns the camera that took this picture, or None if too few of the mat's markers show."""
     printed = {marker.id: marker.corners_mm for marker in MARKERS}
     found = sight(image, printed)
     if len(found) < _FEWEST_MARKERS:
@@ -100,7 +100,7 @@ def find_mat(image: Image) -> MatCamera | None:
 
 
 def mat_clicks(image: Image, length_mm: float = UPRIGHT_MM) -> list[PegClicks] | None:
-    """Return the foot and tip of an imaginary peg on each place, or None if no mat is in view."""
+    """Returns the foot and tip of an imaginary peg on each place, or None if no mat is in view."""
     if (camera := find_mat(image)) is None:
         return None
     return [(a, b, c, d) for a, b, c, d in camera.uprights_px(length_mm).reshape(-1, 4).tolist()]
@@ -112,7 +112,7 @@ def _lens(values: Floats, size_px: Sequence[int]) -> tuple[Floats, Floats]:
 
 
 def _project(values: Floats, size_px: Sequence[int], points_mm: Floats) -> tuple[Floats, Floats]:
-    """Return each point's x and y in turn, and the slope of each with each unknown."""
+    """Returns each point's x and y in turn, and the slope of each with each unknown."""
     lens = _lens(values[_POSE:], size_px)
     pixels, slopes = cv2.projectPoints(points_mm, values[:3], values[3:_POSE], *lens)
     by_lens = size_px[0] * np.column_stack([slopes[:, 6] + slopes[:, 7], slopes[:, 8:10]])

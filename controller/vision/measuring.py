@@ -1,4 +1,4 @@
-"""Measuring the disks that the search proposes: where they lie, their size, and how they show."""
+"""Measures the disks that the search proposes: where they lie, their size, and how they show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from controller.vision.shading import Shading
 INSIDE_PX = 2.0
 """How far from an edge a colour is clear of the blur."""
 _STIFFNESS = np.diag([0.1, 0.1, 0.3, 2, 2])
-"""Against a shift in x and y, a change of radius, and two kinds of stretch."""
+"""How strongly the fit resists a shift in x and y, a change of radius, and two kinds of stretch."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,10 @@ class CanvasView:
 
     @cached_property
     def fresh(self) -> Image:
-        """The other edges. A board's own, or its grain, can pass for the rim of a wooden disk."""
+        """The edges that the empty board lacks.
+
+        The board's own edges, or its grain, can pass for the rim of a wooden disk.
+        """
         return np.asarray(cv2.subtract(self.edges.widened, self.stale), np.uint8)
 
 
@@ -66,7 +69,7 @@ class Measured:
 def measure(
     layout: BoardGeometry, proposed: Sequence[Placed], sight: CanvasView, shading: Shading
 ) -> list[Measured]:
-    """Draw each outline onto the edges near it. Each peg's disks come from the bottom up."""
+    """Fits each outline to the edges near it, and measures it. Each peg's disks come bottom first."""
     if not proposed:
         return []
     painting = Painting(layout, proposed, sight.on_picture)
@@ -140,7 +143,7 @@ def measure(
 
 
 def _fills(matches: Floats, region: Mask, edge_px: float) -> Floats:
-    """Return the share of a region that has each disk's colour, allowing for blur at its edges."""
+    """Returns the share of a region that has each disk's colour, allowing for blur at its edges."""
     inside = matches.reshape(len(matches), -1).take(np.flatnonzero(region), axis=1)
     area = inside.shape[1]
     return np.asarray(np.minimum(inside.sum(axis=1) / (max(area - 0.4 * edge_px, area / 2) + 1), 1))

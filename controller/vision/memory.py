@@ -1,4 +1,4 @@
-"""Comparing each peg with earlier pictures in which its stack was known."""
+"""Compares each peg with earlier pictures in which its stack was known."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class KnownPeg:
 
 
 def known_pegs(model: Model, seen: Sequence[Measured], sight: CanvasView) -> tuple[KnownPeg, ...]:
-    """Note how each peg looks in a picture whose disks are all known."""
+    """Notes how each peg looks in a picture whose disks are all known."""
     layout, bounds, found = model.layout, _bounds(sight), []
     for peg in range(len(layout.feet)):
         stack = tuple(each for each in seen if each.seat.peg == peg)
@@ -43,7 +43,7 @@ def known_pegs(model: Model, seen: Sequence[Measured], sight: CanvasView) -> tup
 
 
 def unchanged_pegs(earlier: Iterable[KnownPeg], sight: CanvasView) -> dict[int, Sequence[Measured]]:
-    """Return the stack of each peg that looks just as it did, unless two claim the same disk."""
+    """Returns the stack of each peg that looks just as it did, unless two claim the same disk."""
     found: dict[int, Sequence[Measured]] = {}
     tones, bounds = sight.tones.reshape(3, -1), cache(lambda: _bounds(sight))
     for known in earlier:
@@ -64,6 +64,9 @@ def _is_within(tones: Floats, bounds: Floats) -> bool:
 
 
 def _bounds(sight: CanvasView) -> Floats:
-    """Two pictures are lined up only to within a pixel, so each pixel may be any neighbour."""
+    """Returns each pixel's tones, with the least and the greatest among its neighbours.
+
+    Two pictures are lined up only to within a pixel, so each pixel may be any neighbour.
+    """
     rows, kernel = sight.tones.reshape(-1, sight.tones.shape[-1]), np.ones((3, 3), np.uint8)
     return np.stack([rows, cv2.erode(rows, kernel), cv2.dilate(rows, kernel)]).reshape(3, 3, -1)

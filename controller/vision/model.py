@@ -1,4 +1,4 @@
-"""Everything that is known about one set from one view, and how each picture adds to it.
+"""Holds what is known about one set from one view, and adds to it from each picture.
 
 A disk teaches once on top of each peg, and once under others there. So memory is bounded, and ten
 thousand moves can change no more than the first few dozen did.
@@ -63,7 +63,7 @@ class Model:
 
     @cached_property
     def layout(self) -> BoardGeometry:
-        """In the canvas's pixels."""
+        """The camera, the pegs and the disks' sizes, in the canvas's pixels."""
         return self.fit.layout.warped(self.canvas.affine)
 
     @property
@@ -105,7 +105,7 @@ class Model:
         return grown(hull_mask(self.canvas.shape, *markers), 2) & ~self.scenery
 
     def view(self, image: Image, motion: Floats, cut: Image) -> CanvasView:
-        """Prepare a picture's `cut` for reading, in the light in which the board was taught."""
+        """Prepares a picture's `cut` for reading, in the light in which the board was taught."""
         seen = tones(cut, self.survey.gains(image, motion))
         edges, distances = (
             Edges(cut, signed=self.shading.is_signed),
@@ -115,11 +115,11 @@ class Model:
         return CanvasView(edges, seen, distances, suits, on_picture, self.stale)
 
     def has_news(self, stacks: Stacks) -> bool:
-        """Tell whether some disk is on top of a peg where it has not yet been seen so."""
+        """Says whether some disk is on top of a peg where it has not yet been seen so."""
         return any(s and (s[-1], peg, True) not in self.learned for peg, s in enumerate(stacks))
 
     def including(self, seen: Sequence[Measured], sight: CanvasView) -> Self:
-        """Add the geometry, colours and scenery that are new in a picture of known disks."""
+        """Adds the geometry, colours and scenery that are new in a picture of known disks."""
         placed = [each.placed for each in seen]
         painting, samples = Painting(self.layout, placed, sight.on_picture), list(self.samples)
         keys = _keys(placed)
@@ -148,7 +148,7 @@ class Model:
         )
 
     def with_scenery_of(self, seen: Sequence[Measured], sight: CanvasView) -> Self:
-        """Take everything but the disks in this picture to be how the scene looks from now on."""
+        """Takes everything but the disks in this picture to be how the scene looks from now on."""
         bare = _scenery([each.placed for each in seen], sight.on_picture)
         # A disk whose colour has come as a surprise may teach again.
         dull = {each.seat.disk for each in seen if each.fills[each.seat.disk - 1] < _ALIKE}
@@ -156,7 +156,7 @@ class Model:
         return replace(self, tones=np.where(bare, sight.tones, self.tones), learned=learned)
 
     def tolerating(self, seen: Sequence[Measured], sight: CanvasView) -> Self:
-        """Expect these disks, which somebody has vouched for, to show no better than they do."""
+        """Expects these disks, which somebody has vouched for, to show no better than they do."""
         by_disk = sorted(seen, key=lambda each: each.placed.disk)
         fills = [each.fills[disk] for disk, each in enumerate(by_disk)]
         traced = np.minimum(self.traced, [each.traced for each in by_disk])
@@ -166,7 +166,7 @@ class Model:
 
 
 def model_of(image: Image, fit: Fit) -> Model:
-    """Build the model from the first picture and the fit to it."""
+    """Builds the model from the first picture and the fit to it."""
     model = _model_on(_canvas_for(fit.layout, 1.0), image, fit)
     if _one_colour(model.alike):
         return _model_on(_canvas_for(fit.layout, _FINER), image, fit)
@@ -233,7 +233,7 @@ def _alike(palette: Palette, samples: tuple[Floats, ...]) -> Floats:
 
 
 def _padded(samples: tuple[Floats, ...]) -> Floats:
-    """Return tones x disks x samples, with as many for each disk."""
+    """Returns tones x disks x samples, with as many for each disk."""
     return np.stack([each[:, :: each.shape[1] // _SAMPLES] for each in samples], axis=1)
 
 
@@ -242,7 +242,7 @@ def _one_colour(alike: Floats) -> bool:
 
 
 def _samples_of(seen: Floats, region: Mask) -> Floats:
-    """Return a fixed number of a region's tones, evenly spread."""
+    """Returns a fixed number of a region's tones, evenly spread."""
     at = np.flatnonzero(region if region.any() else ~region)
     return seen.reshape(3, -1)[:, at[np.linspace(0, len(at) - 1, _SAMPLES).astype(int)]]
 

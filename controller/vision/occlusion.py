@@ -1,4 +1,4 @@
-"""Finding what stands between the camera and the pegs: an arm, a hand, or anything else.
+"""Finds what stands between the camera and the pegs: an arm, a hand, or anything else.
 
 The arm is nearly always somewhere in the picture, behind the pegs or above them. So only the
 stacks and the board round each foot are held to how they looked, since nothing can be behind those.
@@ -19,18 +19,18 @@ from controller.vision.model import Model
 from controller.vision.strays import Stray
 
 _COVERED = 0.12
-"""Of the smallest disk's area in the picture."""
+"""A stack is covered if this share of the smallest disk's area is hidden."""
 _BESIDE_PX = np.arange(4, 17, 3)
 """How far outside a disk jaws are looked for."""
 _CLEAR_EDGE = 130
-"""Out of 255."""
+"""The least strength of a clear edge, out of 255."""
 _ABOUT = 6 * np.mgrid[-1:2, -1:2].reshape(2, -1).T
 
 
 def covered_pegs(
     model: Model, findings: Sequence[Finding], strays: Sequence[Stray], sight: CanvasView
 ) -> set[int]:
-    """Return the pegs that have something on their stack, at their foot, or round their top disk."""
+    """Returns the pegs that have something on their stack, at their foot, or round their top disk."""
     layout, covered = model.layout, set()
     unexplained = _unexplained(model, findings, strays, sight)
     foreign = _foreign_patches(model, unexplained, sight)
@@ -54,7 +54,7 @@ def covered_pegs(
 
 
 def unseen_pegs(model: Model, findings: Sequence[Finding], sight: CanvasView) -> set[int]:
-    """Return the pegs whose sides do not show above their stacks. A hand can look like wood."""
+    """Returns the pegs whose sides do not show above their stacks. A hand can look like wood."""
     layout, unseen = model.layout, set()
     if not layout.has_pegs:
         return _crossed_places(model, findings, sight)
@@ -71,7 +71,7 @@ def unseen_pegs(model: Model, findings: Sequence[Finding], sight: CanvasView) ->
 
 
 def _crossed_places(model: Model, findings: Sequence[Finding], sight: CanvasView) -> set[int]:
-    """Return the empty places that have new edges on them. A white arm looks like the paper."""
+    """Returns the empty places that have new edges on them. A white arm looks like the paper."""
     layout, shape = model.layout, sight.on_picture.shape
     edged = (sight.fresh.reshape(-1, *shape).max(axis=0) > _CLEAR_EDGE) & model.scenery
     return {
@@ -82,7 +82,7 @@ def _crossed_places(model: Model, findings: Sequence[Finding], sight: CanvasView
 
 
 def _hangs_between_uprights(model: Model, pile: Sequence[Measured], sight: CanvasView) -> bool:
-    """Tell whether a top disk looks lifted, and has a new upright edge rising on either side.
+    """Says whether a top disk looks lifted, and has a new upright edge rising on either side.
 
     With no peg, a lifted disk looks like one that stands further back. Only what holds it gives it
     away, and white jaws over white paper have edges but no colour.
@@ -108,7 +108,7 @@ def _hangs_between_uprights(model: Model, pile: Sequence[Measured], sight: Canva
 def _unexplained(
     model: Model, findings: Sequence[Finding], strays: Sequence[Stray], sight: CanvasView
 ) -> Floats:
-    """Return how unlike each pixel is to whatever should be there or close by, in deviations."""
+    """Returns how unlike each pixel is to whatever should be there or close by, in deviations."""
     is_peg = model.round_pegs & (sight.distances[-2] < UNLIKE + 1)
     counts = sight.on_picture & ~model.unseen_markers & ~is_peg
     disks = [(each.placed.disk - 1, each.placed.outline.silhouette) for each in findings]
@@ -135,7 +135,7 @@ def _foreign_patches(model: Model, unexplained: Floats, sight: CanvasView) -> Ma
 
 
 def _is_gripped(top: Measured, unexplained: Floats) -> bool:
-    """Tell whether something new, even of a faint colour, is on both sides of a disk."""
+    """Says whether something new, even of a faint colour, is on both sides of a disk."""
     outline = top.placed.outline[:LOOP]
     ring = outline.points + np.multiply.outer(_BESIDE_PX, outline.normals)
     new = unexplained[pixel_index(unexplained.shape, ring)] > UNLIKE * 2 / 3

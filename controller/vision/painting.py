@@ -1,4 +1,4 @@
-"""Which disk or peg each pixel should show, if the disks lie as supposed."""
+"""Works out which disk or peg each pixel should show, if the disks lie as supposed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ class Placed:
 
 
 class Painting:
-    """Labels painted from far to near, so that a higher label hides a lower one."""
+    """A map of which disk or peg each pixel shows.
+
+    Labels are painted from far to near, so a higher label hides a lower one.
+    """
 
     def __init__(self, layout: BoardGeometry, placed: Sequence[Placed], on_picture: Mask) -> None:
         self.labels = np.zeros(on_picture.shape, np.uint8)
@@ -52,26 +55,26 @@ class Painting:
         return np.asarray(self.labels * (self._nearest == cv2.erode(self.labels, _NEIGHBOURS)))
 
     def shows(self, placed: Sequence[Placed]) -> Mask:
-        """Return which points of each disk's outline are clear of everything in front."""
+        """Returns which points of each disk's outline are clear of everything in front."""
         at = pixel_index(self.labels.shape, np.array([each.outline.points for each in placed]))
         own = [[self._disk_labels[each.peg, each.level]] for each in placed]
         return np.asarray(self._nearest[at] <= own)
 
     def disk(self, placed: Placed) -> Mask:
-        """Return the pixels well inside what shows of a disk."""
+        """Returns the pixels well inside what shows of a disk."""
         return np.asarray(self._cores == self._disk_labels[placed.peg, placed.level])
 
     def whole_disk(self, placed: Placed) -> Mask:
-        """Return all the pixels that show a disk."""
+        """Returns all the pixels that show a disk."""
         return np.asarray(self.labels == self._disk_labels[placed.peg, placed.level])
 
     def pegs(self) -> Mask:
-        """Return the pixels well inside what shows of the pegs."""
+        """Returns the pixels well inside what shows of the pegs."""
         return np.isin(self._cores, self._peg_labels)
 
 
 def _hole(layout: BoardGeometry, top: Placed) -> Floats:
-    """Return where the top disk's hole may be, which shows anything but the disk's colour."""
+    """Returns where the top disk's hole may be, which shows anything but the disk's colour."""
     radius = layout.radii[top.disk - 1]
     face = top.outline.points.take(_FACE, axis=0)
     middle = face.sum(axis=0) / len(face)

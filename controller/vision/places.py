@@ -20,7 +20,7 @@ _LINED_UP_PX = 0.3
 def with_places(
     reading: Reading, model: Model, findings: Sequence[Finding], sight: CanvasView
 ) -> Reading:
-    """Return the reading with the place of each disk in its stacks, if the board is the mat."""
+    """Returns the reading with the place of each disk in its stacks, if the board is the mat."""
     if reading.unless_hidden:
         other = with_places(reading.unless_hidden, model, findings, sight)
         return replace(reading, unless_hidden=other)

@@ -1,4 +1,4 @@
-"""Whether a picture is too dark, too bright or too blurred to trust, beside the taught one."""
+"""Judges whether a picture is too dark, too bright or too blurred, compared with the taught one."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -39,7 +39,7 @@ class Quality:
 
     @classmethod
     def of(cls, image: Image) -> Self:
-        """Measure a picture."""
+        """Measures a picture."""
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32)
         fine, coarse = cv2.blur(grey, (3, 3)), cv2.blur(grey, (9, 9))
         ratios = [
@@ -49,7 +49,7 @@ class Quality:
 
     @staticmethod
     def hopeless(image: Image, taught: "Quality") -> Reading | None:
-        """Return the refusal for a picture that should not even be tried."""
+        """Returns the refusal for a picture that should not even be tried."""
         shadows, highlights, clipped = _exposure(image)
         if highlights < max(18, 0.15 * taught.highlights):
             return _TOO_DARK
@@ -57,7 +57,7 @@ class Quality:
         return _BLOWN_OUT if is_white and shadows > _GLARE * taught.shadows else None
 
     def excuse(self, taught: "Quality") -> Reading | None:
-        """Return the likely cause, if a picture was tried and could not be read."""
+        """Returns the likely cause, if a picture was tried and could not be read."""
         if self.highlights < 0.3 * taught.highlights:
             return _TOO_DARK
         if self.clipped > taught.clipped + 0.3 and self.shadows > _GLARE * taught.shadows:

@@ -1,4 +1,4 @@
-"""What the camera made of one picture."""
+"""Defines a `Reading`: the position in one picture, or the reason why it was refused."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -43,7 +43,7 @@ class DiskPlace:
     """One standard deviation of `offset_mm`, in the direction that is least sure."""
 
     def offset_mm(self, height_mm: float) -> tuple[float, float]:
-        """Return how far the disk is from its marked place, if its middle is at this height."""
+        """Returns how far the disk is from its marked place, if its middle is at this height."""
         (x_mm, y_mm), (along_x, along_y) = self.on_paper_mm, self.per_height
         return x_mm + along_x * height_mm, y_mm + along_y * height_mm
 

@@ -1,4 +1,4 @@
-"""How the light falls on a disk's edges, as the taught picture shows it.
+"""Learns from the taught picture how the light falls on a disk's edges.
 
 Between disks of one colour there is only shading to see. Going outwards, a rim is then usually a
 step down into shade and the foot of a wall a step up out of it, so one cannot pass for the other.
@@ -26,7 +26,7 @@ class Shading:
 
     @classmethod
     def plain(cls, edges: Edges, shown: Outline) -> Self:
-        """Learn the shading of disks of several colours.
+        """Learns the shading of disks of several colours.
 
         `shown` has no length where it is hidden.
         """
@@ -37,7 +37,7 @@ class Shading:
 
     @classmethod
     def of_one_colour(cls, edges: Edges, shown: Outline, levels: Ints) -> Self:
-        """Learn the shading of disks of one colour, from signed edges."""
+        """Learns the shading of disks of one colour, from signed edges."""
         lengths = shown.lengths * _on_own_colour(levels)
         up, down = (
             (lengths * edges.nearest(shown.points, shown.normals, 1.5, step)[1] ** 2).sum(axis=0)
@@ -61,10 +61,10 @@ class Shading:
         return bool(self.steps.any())
 
     def steps_at(self, levels: ArrayLike) -> Ints:
-        """Return `steps` for a disk at each of some levels."""
+        """Returns `steps` for a disk at each of some levels."""
         return np.asarray(self.steps * _on_own_colour(levels))
 
 
 def _on_own_colour(levels: ArrayLike) -> Ints:
-    """Tell which points border on another disk. The board may be lighter than a disk or darker."""
+    """Says which points border on another disk. The board may be lighter than a disk or darker."""
     return np.asarray(RIM | (np.asarray(levels)[..., None] > 0))

@@ -1,4 +1,4 @@
-"""Finding the likeliest stack on one peg, in any order, with no thought for the rules.
+"""Finds the likeliest stack on one peg, in any order, whether or not the rules allow it.
 
 Each disk is tried at each level, wherever its hole lets it slide. A beam search then picks
 the run of them, from some level down to the board, that explains most edge in the right colours.
@@ -64,7 +64,7 @@ class _Options:
 
 
 class Column:
-    """The places on one peg where disks can be."""
+    """Searches the places on one peg where disks can be."""
 
     def __init__(self, model: Model, peg: int) -> None:
         self._model, self._peg = model, peg
@@ -80,7 +80,7 @@ class Column:
         self._window = slice(top, bottom, 2), slice(left, right, 2)
 
     def place(self, stack: Sequence[int], sight: CanvasView) -> list[Placed]:
-        """Return the best places for a stack that is known."""
+        """Returns the best places for a stack that is known."""
         by_edges = replace(sight, matches=0.5 + sight.matches / 2)
         return [
             Placed(
@@ -93,7 +93,7 @@ class Column:
         ]
 
     def likeliest(self, sight: CanvasView) -> list[Placed]:
-        """Return the likeliest stack, bottom first."""
+        """Returns the likeliest stack, bottom first."""
         present = np.flatnonzero((sight.matches[:, *self._window] > 0.5).sum(axis=(1, 2)) > 2)
         options: list[_Options] = []
         for level in range(len(present)):
@@ -117,7 +117,7 @@ class Column:
         return pile
 
     def scorer(self, pile: Sequence[Placed], sight: CanvasView) -> Callable[[list[int]], float]:
-        """Return a function for the edge that `pile`, or a stack much like it, explains."""
+        """Returns a function for the edge that `pile`, or a stack much like it, explains."""
         found = {each.disk: each.outline for each in pile}
         # A rival differs from the pile in few places, so this keeps the cost linear in its height.
         known: dict[tuple[int, int, int], tuple[float, Placed]] = {}
@@ -137,7 +137,7 @@ class Column:
         return explained
 
     def _level(self, index: int) -> _Level:
-        """Return a level, which is prepared when first needed, since the model changes often."""
+        """Returns a level, which is prepared when first needed, since the model changes often."""
         if index not in self._levels:
             model = self._model
             self._levels[index] = _prepared(
@@ -153,7 +153,7 @@ class Column:
         near: Outline | None,
         sight: CanvasView,
     ) -> tuple[float, Placed]:
-        """Return the most edge that a disk explains beyond those above it, and where.
+        """Returns the most edge that a disk explains beyond those above it, and where.
 
         It stays `near` where it was found, if this level allows: by itself it might do better on
         the edges of the disk below.
@@ -175,7 +175,7 @@ class Column:
     def _seen(
         self, level: _Level, disks: Ints, steps: Ints, sight: CanvasView, every: int = 1
     ) -> Floats:
-        """Return disks x points x shifts: the edge, out of 255, with the disk's colour inside it."""
+        """Returns disks x points x shifts: the edge, out of 255, with the disk's colour inside it."""
         at = level.indices[:, disks, ::every, None] + steps
         edged = sight.fresh.take(at[0], mode="clip")
         seen, ends, outside = sight.matches.take(at[1:], mode="clip")
@@ -185,7 +185,7 @@ class Column:
         return np.asarray(seen)
 
     def _options(self, index: int, disks: Ints, sight: CanvasView) -> _Options:
-        """Return the few best places at a level for any of these disks, the best first."""
+        """Returns the few best places at a level for any of these disks, the best first."""
         level = self._level(index)
         weights = level.weights[disks]
         shares = (weights / weights.sum(axis=1, keepdims=True))[:, None]
@@ -210,7 +210,7 @@ class Column:
 
 
 def _best_run(options: list[_Options], apart_px: Floats) -> list[int]:
-    """Return the option to take at each level, bottom first, by a beam search from the top down."""
+    """Returns the option to take at each level, bottom first, by a beam search from the top down."""
     points = np.array([each.outlines.points for each in options])
     disks = np.array([each.disks for each in options])
     # One row for each run so far: its total, its choices, its disks as bits, and which points of
@@ -244,13 +244,13 @@ def _best_run(options: list[_Options], apart_px: Floats) -> list[int]:
 
 
 def _fills_its_place(options: _Options, choice: int) -> bool:
-    """Tell whether nearly all of an outline was found, so that no other place can suit it better."""
+    """Says whether nearly all of an outline was found, so that no other place can suit it better."""
     worth = options.worth[choice]
     return bool((worth < 0).sum() < len(worth) / 10)
 
 
 def _credit(worth: Floats) -> Floats:
-    """Return what a disk earns. One that hardly shows is likely an excuse to lift those above."""
+    """Returns what a disk earns. One that hardly shows is likely an excuse to lift those above."""
     return np.asarray(worth - 6 - 120 * np.exp(-np.maximum(worth, 0) / 3))
 
 

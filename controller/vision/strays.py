@@ -1,4 +1,4 @@
-"""Looking for a disk that is on no stack: lying about, or held or lodged on a peg."""
+"""Looks for a disk that is on no stack: lying about, or held or lodged on a peg."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Strays:
 def find_strays(
     model: Model, image: Image, motion: Floats, disks: Sequence[int], seated: Sequence[Placed]
 ) -> Strays:
-    """Look for some disks by their colours, on the board and round it."""
+    """Looks for some disks by their colours, on the board and round it."""
     survey = model.survey
     surroundings = tones(survey.canvas.cut(image, motion), survey.gains(image, motion))
     to_survey = survey.canvas.affine @ homogeneous(model.canvas.to_picture())

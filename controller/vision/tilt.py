@@ -36,7 +36,7 @@ _SLACK_IF_LOW = (-0.25, 0.25), (0.2, 0.0)
 
 
 def levels_to_tip(layout: BoardGeometry, seat: Seat) -> float | None:
-    """Return how many levels above its seat a disk would lodge, unless its size would show that."""
+    """Returns how many levels above its seat a disk would lodge, unless its size would show that."""
     lift = layout.peg_length - layout.centre(seat)[2]
     is_plain = lift > _PLAIN_GROWTH * np.linalg.norm(layout.camera.eye)
     return None if is_plain or not layout.has_pegs else float(max(lift / layout.thickness, 0.5))
@@ -45,7 +45,7 @@ def levels_to_tip(layout: BoardGeometry, seat: Seat) -> float | None:
 def is_lodged(
     layout: BoardGeometry, seen: Measured, overhang: Floats, edges: Edges, taught_gain: float
 ) -> bool:
-    """Tell whether a top disk is in line with its peg's tip, and leans.
+    """Says whether a top disk is in line with its peg's tip, and leans.
 
     `overhang` is its shift from the disk below, in pixels. `taught_gain` is the `gain_by_leaning`
     of a disk that is known to have lain flat in this view.
@@ -61,7 +61,7 @@ def is_lodged(
 
 
 def gain_by_leaning(layout: BoardGeometry, seen: Measured, edges: Edges) -> float:
-    """Return how much more of a disk's outline has an edge on it if it leans than if it is flat."""
+    """Returns how much more of a disk's outline has an edge on it if it leans than if it is flat."""
     centre, camera = layout.centre(seen.seat), layout.camera
     # Turning the camera about the disk gives the same picture as turning the disk the other way.
     turned = camera.matrix[:, :3] @ _TURNS

@@ -1,4 +1,4 @@
-"""From what was found to a reading, and to words that tell a person what to do."""
+"""Turns what was found into a reading, with words that tell a person what to do."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -15,20 +15,20 @@ _SETTLED = Message("Every disk is seated, in a legal position.")
 
 
 def believed(findings: Sequence[Finding]) -> list[Finding]:
-    """Return each stack up to the first thing in it that is in doubt."""
+    """Returns each stack up to the first thing in it that is in doubt."""
     pegs = sorted({each.placed.peg for each in findings})
     piles = ([each for each in findings if each.placed.peg == peg] for peg in pegs)
     return [each for pile in piles for each in takewhile(lambda f: not f.doubt, pile)]
 
 
 def stacks_of(model: Model, findings: Sequence[Finding]) -> Stacks:
-    """Return the disks that were found on each peg, from the bottom up."""
+    """Returns the disks that were found on each peg, from the bottom up."""
     pegs = range(len(model.layout.feet))
     return tuple(tuple(f.placed.disk for f in findings if f.placed.peg == peg) for peg in pegs)
 
 
 def loose_disks(model: Model, findings: Sequence[Finding]) -> tuple[int, ...]:
-    """Return the disks that are on no believed stack."""
+    """Returns the disks that are on no believed stack."""
     seated = {each.placed.disk for each in believed(findings)}
     return tuple(disk for disk in range(1, model.disks + 1) if disk not in seated)
 
@@ -40,7 +40,7 @@ def judge(
     unseen: Collection[int],
     strays: Strays,
 ) -> Reading:
-    """Give a position if every disk is believed and no peg is covered, and otherwise the cause."""
+    """Gives a position if every disk is believed and no peg is covered, and otherwise the cause."""
     sound, loose = believed(findings), loose_disks(model, findings)
     stacks = stacks_of(model, sound)
     if not (loose or covered):

@@ -1,1 +1,1 @@
-"""The links, slides and frames of the simulated machines."""
+"""Models the links, slides and frames of the simulated machines."""

@@ -1,4 +1,4 @@
-"""A Dobot's links, as one particular arm really is. A parallelogram keeps its tool upright."""
+"""Models a Dobot's links, with the errors of one arm. A parallelogram keeps its tool upright."""
 
 import math
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ _CUP = Cup(20, 55)
 
 
 class DobotBody:
+    """The `Machine` for a Dobot, and the `Motors` for its emulated controller."""
+
     give_mm = 1.2
 
     def __init__(
@@ -72,7 +74,7 @@ class DobotBody:
         self.stance = self._action.shown_in(self._stance() if moved else self.stance)
 
     def obstruct(self, by_mm: Array) -> None:
-        """The steppers slip, and the controller never knows."""
+        """Makes the steppers slip by that much, which the controller never learns."""
         now_mm = self._frames(self._joints_deg)[-1][:3, 3]
         nudged = [self._frames(self._joints_deg + row)[-1][:3, 3] for row in np.eye(4)[:3] / 100]
         slopes = 100 * (np.array(nudged) - now_mm).T
@@ -88,10 +90,10 @@ class DobotBody:
             self.emulator.power(on, time_s)
 
     def set_usb(self, plugged: bool, time_s: float) -> None:
-        """It has its own supply, and runs on through whatever is in its queue."""
+        """Does nothing, since it has its own supply and runs on through whatever is in its queue."""
 
     def set_overheated(self, hot: bool) -> None:
-        """Nothing that it reports measures heat."""
+        """Does nothing, since nothing that it reports measures heat."""
 
     def blocks(self, stance: Stance) -> tuple[Block, ...]:
         turntable, rear_arm, forearm, wrist, _ = self._frames(stance.joints.tolist())
@@ -118,7 +120,7 @@ class DobotBody:
         )
 
     def _frames(self, joints_deg: Sequence[float] | Array) -> list[Pose]:
-        """Of the turntable, the rear arm, the forearm, the wrist and the tool."""
+        """Gives the poses of the turntable, the rear arm, the forearm, the wrist and the tool."""
         base, rear, fore, roll = map(math.radians, joints_deg)
         rear += math.radians(self._sag_deg) * math.sin(rear)
         fore += math.radians(self._sag_deg) * math.cos(fore)

@@ -1,4 +1,4 @@
-"""A three-axis gantry over a fixed bed, as one particular machine was really bolted together.
+"""Models a three-axis gantry over a fixed bed, with the errors of one machine.
 
 Its X runs across the table, to the audience's right, and its Y away from them.
 """
@@ -21,7 +21,7 @@ from sim.transforms import Array, placed
 
 _TO_WORLD = np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]])
 _OVERTRAVEL_MM = 3.0
-"""From a switch to the hard stop behind it."""
+"""The distance from a switch to the hard stop behind it."""
 _SWITCH_SCATTER_MM = 0.03
 _FULL_STEP_MM = 0.16
 _ALUMINIUM: Rgb = (176, 180, 186)
@@ -30,17 +30,21 @@ _BLACK: Rgb = (40, 40, 44)
 
 @dataclass(frozen=True)
 class Frame:
+    """A model of gantry: its travel, its homing switches, and where it stands."""
+
     low_mm: Point
     high_mm: Point
     switches_mm: Point
     left_at_mm: Point
-    """All four in the machine's coordinates. Its owner last left the head near the last."""
+    """Near where its owner last left the head. These four are in the machine's coordinates."""
     origin_mm: Point
     """Where in the world the tool is at the machine's zero."""
     colour: Rgb
 
 
 class Gantry:
+    """The `Machine` for a router or a printer, and the `Slides` for its emulated board."""
+
     give_mm = 1.0
 
     def __init__(
@@ -113,7 +117,7 @@ class Gantry:
         self._power(self._supplied, plugged or not self._fed_by_usb, time_s)
 
     def set_overheated(self, hot: bool) -> None:
-        """Steppers run hot as a matter of course, and nothing measures it."""
+        """Does nothing, since steppers run hot as a matter of course and nothing measures it."""
 
     def blocks(self, stance: Stance) -> tuple[Block, ...]:
         frame, tool = self._frame, self.tool
@@ -189,7 +193,7 @@ def router(
     tool: Tool = _CUP,
     firmware: type[Grbl] = Grbl,
 ) -> Gantry:
-    """A small belt-driven router on GRBL, with a work offset left over from its last job."""
+    """Builds a small belt-driven router on GRBL, with a work offset left over from its last job."""
     offset_mm = build_rng.uniform(-100, -10, 3).round(3).tolist()
     return Gantry(
         ROUTER,
@@ -213,7 +217,7 @@ def printer(
     tool: Tool = _MAGNET,
     build: Build = _USUAL_BUILD,
 ) -> Gantry:
-    """A printer on Marlin, which homes downwards at its front left corner."""
+    """Builds a printer on Marlin, which homes downwards at its front left corner."""
     return Gantry(
         PRINTER, tool, lambda slides: Marlin(slides, build), build_rng, rng, fed_by_usb=False
     )

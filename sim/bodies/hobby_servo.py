@@ -1,4 +1,4 @@
-"""A hobby servo and the link it turns. It reports nothing, and is never quite where it is told."""
+"""Models a hobby servo and the link it turns. It reports nothing, and is never quite where it is told."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 _CENTRE_US = 1500
 _TRAVEL_US = 1000
 _DEAD_BAND_US = 2.5
-"""To either side."""
+"""How far to either side the pulse may change before the servo responds."""
 _HORN_ERROR_DEG = 4.0
 """A horn goes on its spline only every 14° or so, and the builder takes the nearest."""
 _SCALE_ERROR = 0.05
@@ -30,18 +30,20 @@ class Fitting:
 
     pin: int
     centre_deg: float
-    """At 1500 µs."""
+    """The link's angle at 1500 µs."""
     us_per_deg: float
     stops_deg: tuple[float, float]
     give_deg_per_nm: float = 0.0
 
 
 class HobbyServo:
+    """One servo with its link, and with errors of centre, scale, play and sag."""
+
     def __init__(self, fitting: Fitting, play_deg: float, rng: np.random.Generator) -> None:
-        """`play_deg` is from one side to the other."""
+        """Draws this servo's errors. `play_deg` is measured from one side to the other."""
         self.pin = fitting.pin
         self.straining = False
-        """It is being driven against a stop, and buzzes."""
+        """Whether it is being driven against a stop, and buzzes."""
         self._half_play_deg = play_deg / 2
         self._give_deg_per_nm = fitting.give_deg_per_nm
         self._us_per_deg = fitting.us_per_deg * (1 + rng.uniform(-_SCALE_ERROR, _SCALE_ERROR))
@@ -58,10 +60,11 @@ class HobbyServo:
         return self._shaft_deg + self._slack_deg + self._scatter_deg + self._sag_deg
 
     def place(self, angle_deg: float) -> None:
+        """Puts the link at that angle by hand."""
         self._shaft_deg += angle_deg - self.angle_deg
 
     def fall(self, duration_s: float, weight_nm: float) -> None:
-        """With no pulses or no power, only the friction of its gears holds the link."""
+        """Lets the link sink for one step with no pulses or no power. Only its gears' friction holds it."""
         self.straining = False
         excess_nm = max(abs(weight_nm) - _GEAR_FRICTION_NM, 0)
         self._turn(math.copysign(excess_nm, weight_nm) * _FALL_DEG_S_PER_NM * duration_s)
@@ -74,7 +77,7 @@ class HobbyServo:
         weight_nm: float,
         rng: np.random.Generator,
     ) -> None:
-        """`power` is the share of its full strength that it has."""
+        """Follows the pulse for one step. `power` is the share of its full strength that it has."""
         offset_us = pulse_us - _CENTRE_US
         offset_us += self._bow_us * (offset_us / _TRAVEL_US) ** 2
         asked_deg = self._centre_deg + offset_us / self._us_per_deg
@@ -101,7 +104,7 @@ class HobbyServo:
             self._sag_deg = sag_deg
 
     def _turn(self, by_deg: float) -> float:
-        """As far as its stops allow. Says how far that was."""
+        """Turns the shaft as far as its stops allow, and says how far that was."""
         before_deg = self._shaft_deg
         self._shaft_deg = min(max(before_deg + by_deg, self.stops_deg[0]), self.stops_deg[1])
         return self._shaft_deg - before_deg

@@ -1,4 +1,4 @@
-"""A myCobot 280's links, as one particular arm really is, with its pump or its gripper."""
+"""Models a myCobot 280's links, with the errors of one arm, and its pump or its gripper."""
 
 import math
 from dataclasses import replace
@@ -40,6 +40,8 @@ _GREY: Rgb = (120, 124, 130)
 
 
 class MyCobotBody:
+    """The `Machine` for a myCobot 280."""
+
     give_mm = 2.5
 
     def __init__(
@@ -57,7 +59,7 @@ class MyCobotBody:
         self._mount = placed((*build_rng.uniform(-0.7, 0.7, 2), length_mm)) @ turned(0, math.pi)
         self._play_deg = build_rng.uniform(0.1, 0.25, 6) * (1 - _LOADED)
         self._sag_deg = build_rng.uniform(0.3, 0.8, 6) * _LOADED
-        """With the wrist 200 mm out. The encoders see this, but not the play."""
+        """Each joint's sag with the wrist 200 mm out. The encoders see this, but not the play."""
         self._lag_s = build_rng.uniform(0.03, 0.06)
         acknowledges, restarts = (build_rng.random(2) < 0.5).tolist()
         drawn = Quirks(acknowledges, restarts, build_rng.uniform(110, 200))
@@ -94,7 +96,7 @@ class MyCobotBody:
         self.stance = self._action.shown_in(self._stance() if moved else self.stance)
 
     def obstruct(self, by_mm: Array) -> None:
-        """Its servos give way and spring back. A limp arm stops slumping."""
+        """Stops a limp arm from slumping further. Powered servos give way and spring back."""
         self._slump_left_deg = 0.0
 
     def carry_to_rest(self) -> None:
@@ -106,10 +108,10 @@ class MyCobotBody:
         self.emulator.power(on, time_s)
 
     def set_usb(self, plugged: bool, time_s: float) -> None:
-        """It has its own supply, and finishes the move that it is on."""
+        """Does nothing, since it has its own supply and finishes the move that it is on."""
 
     def set_overheated(self, hot: bool) -> None:
-        """The driver does not read its servos' heat."""
+        """Does nothing, since the driver does not read its servos' heat."""
 
     def blocks(self, stance: Stance) -> tuple[Block, ...]:
         chain = [self._base @ frame for frame in frames(stance.joints, self._links)]

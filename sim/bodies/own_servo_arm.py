@@ -1,4 +1,4 @@
-"""An arm of hobby servos that its owner has described. Its masses, give and shapes are guesses."""
+"""Models an arm of hobby servos that its owner has described. Its masses, give and shapes are guesses."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The body of a plug-in's simulated arm: a column and a boom, with errors of their own."""
+"""Models the body of a plug-in's simulated arm: a column and a boom, with errors of their own."""
 
 import math
 import tomllib
@@ -49,7 +49,7 @@ def _tool_of(tool: Mapping[str, Any]) -> Tool:
 
 
 class PluginArm:
-    """It is the `Machine` and the `Emulator` to the world, and the `Motors` to the firmware."""
+    """Serves as the `Machine` and the `Emulator` to the world, and as the `Motors` to the firmware."""
 
     give_mm = 1.2
 
@@ -93,7 +93,7 @@ class PluginArm:
         self._stepping.abandon()
 
     def step_by(self, by_mm: Sequence[float]) -> None:
-        """Its motors have encoders, so they are always where they are counted."""
+        """Does nothing, since its motors have encoders and are always where they are counted."""
 
     def to_switch_mm(self, axis: int) -> float:
         return math.inf
@@ -120,7 +120,7 @@ class PluginArm:
         self.stance = self._action.shown_in(self._stance() if moved else self.stance)
 
     def obstruct(self, by_mm: Array) -> None:
-        """It springs back, and loses no steps."""
+        """Does nothing, since it springs back and loses no steps."""
 
     def carry_to_rest(self) -> None:
         if self._firmware is None:
@@ -141,10 +141,10 @@ class PluginArm:
         self.tool_on, self._firmware = False, self._power_up(self) if on else None
 
     def set_usb(self, plugged: bool, time_s: float) -> None:
-        """It has its own supply."""
+        """Does nothing, since it has its own supply."""
 
     def set_overheated(self, hot: bool) -> None:
-        """Nothing that it reports measures heat."""
+        """Does nothing, since nothing that it reports measures heat."""
 
     def _stance(self) -> Stance:
         return Stance(

@@ -1,4 +1,4 @@
-"""The Braccio, the EEZYbotARM MK2, the AL5D and the aluminium kit on a PCA9685.
+"""Describes the Braccio, the EEZYbotARM MK2, the AL5D and the aluminium kit on a PCA9685.
 
 Lengths, pins and nominal scales are the makers' and their owners'. Masses, play, give and shapes
 are our estimates.
@@ -22,7 +22,7 @@ _RISER_MM = 90
 def _cheeks(
     link: int, from_mm: float, to_mm: float, half_width_mm: float, colour: Rgb
 ) -> tuple[Part, Part]:
-    """The two side plates of a link."""
+    """Gives the two side plates of a link."""
     inner_mm = half_width_mm - 5
     return (
         Part(link, (from_mm, inner_mm, -15), (to_mm, half_width_mm, 15), colour),

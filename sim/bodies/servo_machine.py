@@ -1,4 +1,4 @@
-"""An arm of hobby servos on an Arduino, as one particular arm was really screwed together."""
+"""Models an arm of hobby servos on an Arduino, with the errors of one arm."""
 
 import math
 from collections.abc import Mapping
@@ -39,12 +39,12 @@ class Kit:
     """A model of arm, as its maker drew it."""
 
     shoulder_height_mm: float
-    """Above the table."""
+    """The height of the shoulder's axis above the table."""
     lengths_mm: tuple[float, float, float]
     """The upper arm, the forearm, and the hand as far as the tool's origin."""
     masses_kg: tuple[float, float, float]
     fittings: Mapping[str, Fitting]
-    """Of base, shoulder and elbow, and of any wrist, roll and jaws. A shut jaw is at 0°."""
+    """How the base, shoulder and elbow are fitted, and any wrist, roll and jaws. A shut jaw is at 0°."""
     play_deg: float
     rest_deg: Mapping[str, float]
     tool: Tool
@@ -58,6 +58,8 @@ class Kit:
 
 
 class ServoMachine:
+    """The `Machine` for an arm of hobby servos."""
+
     def __init__(
         self,
         kit: Kit,
@@ -124,7 +126,7 @@ class ServoMachine:
         )
 
     def set_supply(self, on: bool, time_s: float) -> None:
-        """A dip is taken at its worst: the board browns out with the servos."""
+        """Switches the servos' supply. A dip is taken at its worst, so the board browns out too."""
         self._supplied = on
         self._feed_board(time_s)
 
@@ -137,7 +139,7 @@ class ServoMachine:
 
     @property
     def slopes_deg(self) -> tuple[float, float, float]:
-        """Of the upper arm, the forearm and the hand, above level."""
+        """The slopes of the upper arm, the forearm and the gripper, above level."""
         upper_arm_deg, elbow_deg = self.servos["shoulder"].angle_deg, self.servos["elbow"].angle_deg
         if self._kit.linkage_deg:
             return upper_arm_deg, elbow_deg, 0.0
@@ -169,7 +171,7 @@ class ServoMachine:
         self.servos["elbow"].stops_deg = low_deg, high_deg
 
     def _weights_nm(self) -> dict[str, float]:
-        """What gravity does to each joint, in the direction of its positive turn."""
+        """Gives gravity's torque on each joint, in the direction of its positive turn."""
         upper_arm_mm, forearm_mm, hand_mm = (
             length_mm * math.cos(math.radians(slope_deg))
             for length_mm, slope_deg in zip(self._lengths_mm, self.slopes_deg, strict=True)

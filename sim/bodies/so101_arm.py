@@ -1,4 +1,4 @@
-"""The SO-101: six joints, each with a servo as LeRobot's calibration leaves it."""
+"""Models the SO-101: six joints, each with a servo as LeRobot's calibration leaves it."""
 
 import math
 
@@ -23,6 +23,8 @@ _ROLL, _JAW = 4, 5
 
 
 class So101Arm:
+    """One SO-101's links, joints and servos, folded at first."""
+
     def __init__(
         self,
         build_rng: np.random.Generator,
@@ -30,13 +32,13 @@ class So101Arm:
         quirks: Quirks,
         play_deg: float = PLAY_DEG,
     ) -> None:
-        """`build_rng` decides which arm this is, and `rng` how it behaves today."""
+        """Builds the arm. `build_rng` decides which arm this is, and `rng` how it behaves today."""
         self.body = So101Body(build_rng)
         self.joints = [_calibrated_joint(index, build_rng, quirks, play_deg) for index in range(6)]
         self.servos = [joint.servo for joint in self.joints]
         _as_older_software_left_them(self.servos, build_rng)
         self.guided = False
-        """A person has hold of it."""
+        """Whether a person has hold of it."""
         self._rng = rng
         self.place(FOLDED_DEG + rng.uniform(-2, 2, 6))
         for servo in self.servos:
@@ -49,6 +51,7 @@ class So101Arm:
         self.guide(angles_deg)
 
     def guide(self, angles_deg: Array) -> None:
+        """Leads the limp joints to those angles by hand, as far as their stops allow."""
         for joint, angle_deg in zip(self.joints, angles_deg.tolist(), strict=True):
             joint.turn_by_hand(angle_deg)
         self.angles_deg = np.array([joint.angle_deg for joint in self.joints])
@@ -75,6 +78,7 @@ class So101Arm:
         )
 
     def yield_to(self, drive: Drive, outcome: Outcome) -> None:
+        """Moves the links to where contact leaves them, and lets the servos feel the push."""
         pushed_deg = (outcome.angles_deg - drive.angles_deg).tolist()
         for joint, deg in zip(self.joints, pushed_deg, strict=True):
             joint.push(deg)
@@ -82,7 +86,10 @@ class So101Arm:
 
 
 def _as_older_software_left_them(servos: list[Sts3215], rng: np.random.Generator) -> None:
-    """Older versions of LeRobot left the multi-turn bit set, and swept the roll like any joint."""
+    """Leaves the servos, now and then, as older versions of LeRobot did.
+
+    Those left the multi-turn bit set, and swept the roll like any other joint.
+    """
     if rng.random() < _SHARE_WITH_OLDER_SOFTWARE:
         for servo in servos:
             if rng.random() < 0.5:

@@ -1,4 +1,4 @@
-"""A servo and the link it turns. Between them lies all that the encoder cannot see."""
+"""Models a servo and the link it turns, with the play and flex that the encoder cannot see."""
 
 import math
 
@@ -14,8 +14,10 @@ _PLAY_FRICTION_NM = 0.03
 
 
 class Joint:
+    """One servo and its link, with play, scatter and flex between them."""
+
     def __init__(self, servo: Sts3215, zero_ticks: float, play_deg: float) -> None:
-        """`zero_ticks` is the shaft's count when the link is at its true zero."""
+        """Joins a link to a servo. `zero_ticks` is the shaft's count at the link's true zero."""
         self.servo = servo
         self.play_deg = play_deg
         self.slack_deg = 0.0
@@ -29,23 +31,26 @@ class Joint:
         self._scatter_deg = 0.0
         self._weight_nm = 0.0
         self._borne = False
-        """Something under the hand is taking all this joint's weight."""
+        """Whether something under the gripper is taking all this joint's weight."""
 
     @property
     def angle_deg(self) -> float:
-        """Of the link, if it touches nothing."""
+        """The link's angle, if it touches nothing."""
         motor_deg = (self.servo.shaft_ticks - self._zero_ticks) / TICKS_PER_DEGREE
         return motor_deg + self.slack_deg + self._scatter_deg + self._weight_nm * _FLEX_DEG_PER_NM
 
     def turn_by_hand(self, angle_deg: float) -> None:
-        """Only a limp joint gives, and only as far as its stop."""
+        """Turns a limp joint to that angle, or as far as its stop. A driven joint does not give."""
         if not self.servo.driven:
             low_ticks, high_ticks = self.servo.stops_ticks
             shaft_ticks = self.servo.shaft_ticks + (angle_deg - self.angle_deg) * TICKS_PER_DEGREE
             self.servo.shaft_ticks = min(max(shaft_ticks, low_ticks), high_ticks)
 
     def step(self, duration_s: float, weight_nm: float, scatter_deg: float) -> None:
-        """`scatter_deg` is a fresh draw, which takes over as the joint turns."""
+        """Runs the servo for one step.
+
+        `scatter_deg` is a fresh draw, which takes over as the joint turns.
+        """
         before_ticks = self.servo.shaft_ticks
         self.servo.step(duration_s, weight_nm)
         self._weight_nm = weight_nm
@@ -59,7 +64,7 @@ class Joint:
             self._slacken(-turned_deg)
 
     def push(self, pushed_deg: float) -> None:
-        """Contact holds the link this far from `angle_deg`.
+        """Holds the link this far from `angle_deg`, as contact does.
 
         Lifting a link first takes its weight off the motor, then crosses the play, and only then
         pushes the motor back. The encoder sees all but the play.

@@ -1,4 +1,4 @@
-"""The SO-101's links, as one particular arm was really printed and screwed together.
+"""Models the SO-101's links, with the errors of one printed and assembled arm.
 
 The chain is the maker's URDF (TheRobotStudio/SO-ARM100, Apache-2.0); the shapes are our own boxes.
 """
@@ -101,8 +101,13 @@ _CENTRE_OF_PART = np.array([part.centre for part in _PARTS])
 
 
 class So101Body:
+    """The chain of links of one SO-101, which gives their poses from the joints' angles."""
+
     def __init__(self, rng: np.random.Generator | None = None) -> None:
-        """With `rng`, links are up to 1 mm out, axes a little skewed and the base a little tilted."""
+        """Builds the chain, exactly as drawn if there is no `rng`.
+
+        With one, links are up to 1 mm out, axes a little skewed and the base a little tilted.
+        """
 
         def error(most: float, count: int = 3) -> Array:
             return rng.uniform(-most, most, count) if rng else np.zeros(count)
@@ -120,7 +125,7 @@ class So101Body:
         self._terms = [np.array(self.mounts) @ term for term in (still, cosine, sine)]
 
     def frames(self, angles_deg: Array) -> Array:
-        """The pose of each link, from the base to the jaw."""
+        """Gives the pose of each link, from the base to the jaw."""
         still, cosine, sine = self._terms
         angles_rad = np.radians(angles_deg).reshape(6, 1, 1)
         joints = still + cosine * np.cos(angles_rad) + sine * np.sin(angles_rad)
@@ -128,7 +133,7 @@ class So101Body:
 
 
 def weight_torques_nm(frames: Array) -> list[float]:
-    """What gravity does to each joint, in the direction of its positive turn."""
+    """Gives gravity's torque on each joint, in the direction of its positive turn."""
     torques_nm = []
     borne_kg = moment_x = moment_y = 0.0
     for (to_x, to_y), (mass_kg, x, y, z) in zip(
@@ -143,7 +148,7 @@ def weight_torques_nm(frames: Array) -> list[float]:
 
 
 def blocks(frames: Array) -> tuple[Block, ...]:
-    """Return the boxes that a camera sees."""
+    """Returns the boxes that a camera sees."""
     poses = frames[_LINK_OF_PART] @ _CENTRE_OF_PART
     return tuple(
         Block(pose, part.size_mm, part.colour) for pose, part in zip(poses, _PARTS, strict=True)

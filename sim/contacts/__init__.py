@@ -1,1 +1,1 @@
-"""What happens when jaws, disks, pegs and board meet."""
+"""Models what happens when jaws, disks, pegs and board meet."""

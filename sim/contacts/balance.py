@@ -1,4 +1,4 @@
-"""Rules for a stack that no peg holds: how its disks slide, bounce and topple."""
+"""Gives the rules for a stack that no peg holds: how its disks slide, bounce and topple."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from sim.contacts.disk import EDGE_MM, Disk
 from sim.transforms import Array
 
 _BOUNCE_SHARE = 0.15
-"""Of the height from which a disk falls: how far it skids each way, as a standard deviation."""
+"""The standard deviation of a disk's skid each way, as a share of the height that it falls."""
 
 
 def bounce_mm(fall_mm: float, rng: np.random.Generator) -> Array:

@@ -1,4 +1,4 @@
-"""A disk, as a world of rules keeps it."""
+"""Defines a disk, as the contact models that work by rules keep it."""
 
 import math
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ _LEAST_OVERLAP_MM = 1.0
 
 @dataclass(eq=False)
 class Disk:
+    """One disk's size and pose, and the peg that it is on, if any."""
+
     number: int
     diameter_mm: float
     thickness_mm: float
@@ -64,14 +66,14 @@ class Disk:
 
     @property
     def half_height_mm(self) -> float:
-        """From its centre to its highest point, or its lowest, allowing for its tilt."""
+        """The height from its centre to its highest point, or its lowest, allowing for its tilt."""
         tilt_rad = self.tilt_rad
         return (
             self.diameter_mm * math.sin(tilt_rad) + self.thickness_mm * abs(math.cos(tilt_rad))
         ) / 2
 
     def underside_over_mm(self, point_mm: Array) -> float:
-        """The height of its underside over a point of the table, allowing for its tilt."""
+        """Gives the height of its underside over a point of the table, allowing for its tilt."""
         (*_, up_x, x_mm), (*_, up_y, y_mm), (*_, up_z, z_mm) = self.pose[:3].tolist()
         downhill_mm = up_x * (point_mm[0] - x_mm) + up_y * (point_mm[1] - y_mm)
         return float(z_mm - (self.thickness_mm / 2 + downhill_mm) / up_z)

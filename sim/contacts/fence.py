@@ -1,4 +1,4 @@
-"""The low fence that may stand round a board, to stop a dropped disk from rolling away."""
+"""Models the low fence that may stand round a board, to stop a dropped disk from rolling away."""
 
 from functools import lru_cache
 
@@ -12,7 +12,7 @@ _GAP_MM, _THICKNESS_MM = 15.0, 3.0
 
 
 def walls(board: Board) -> tuple[Block, ...]:
-    """Return its four walls, or none. They are fixed to the board, and stand on the table."""
+    """Returns its four walls, or none. They are fixed to the board, and stand on the table."""
     if not board.design.fence_mm:
         return ()
     slab = board.slab
@@ -40,7 +40,7 @@ def _walls(
 
 
 def depth_mm(board: Board, points_mm: Array) -> float:
-    """Return how deep the deepest of some points is in the fence. It is negative outside."""
+    """Returns how deep the deepest of some points is in the fence. It is negative outside."""
     return max(
         (
             float(
@@ -55,7 +55,7 @@ def depth_mm(board: Board, points_mm: Array) -> float:
 
 
 def kept_inside_mm(board: Board, place_mm: Array, radius_mm: float) -> Array:
-    """Return the nearest x and y at which a disk is inside the fence, if there is one."""
+    """Returns the nearest x and y at which a disk is inside the fence, if there is one."""
     if not board.design.fence_mm:
         return place_mm
     room_mm = np.divide(board.slab.size_mm[:2], 2) + _GAP_MM - radius_mm

@@ -1,4 +1,4 @@
-"""A finger and a disk that it is not holding: from the side it pushes, from above it lands."""
+"""Models a finger meeting a disk that it is not holding: from the side it pushes, from above it lands."""
 
 import math
 
@@ -13,6 +13,8 @@ from sim.transforms import Array
 
 
 class Fingers:
+    """Follows the SO-101's fingers from step to step, to tell a push from a landing."""
+
     def __init__(self) -> None:
         self.lowest_mm = math.inf
         self._fall_mm = 0.0
@@ -20,10 +22,11 @@ class Fingers:
         self._last_points_mm: Array | None = None
 
     def move_to(self, lowest_mm: float) -> None:
+        """Notes the height of the fingers' lowest point, and how far they have just come down."""
         self._fall_mm, self.lowest_mm = max(self.lowest_mm - lowest_mm, 0), lowest_mm
 
     def are_beside(self, disk: Disk) -> bool:
-        """They have come down past its top, and neither has landed on it."""
+        """Says whether they have come down past a disk's top, and neither has landed on it."""
         return self.lowest_mm < disk.top_mm and disk.number not in self._pressed
 
     def meet(self, board: Board, frames: Array, resting: list[Disk]) -> set[str]:

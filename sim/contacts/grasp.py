@@ -1,4 +1,4 @@
-"""What the two fingertips can take hold of, and how firmly."""
+"""Works out what the SO-101's two fingertips can take hold of, and how firmly."""
 
 import math
 
@@ -26,12 +26,14 @@ _RIM = np.column_stack([np.cos(_RIM_RAD), np.sin(_RIM_RAD)])
 
 
 def holding_force_n(drive: Drive, lever_mm: float = 0.0) -> float:
-    """The most that a held disk can bear, that far from the line between the pads."""
+    """Gives the most that a held disk can bear, that far from the line between the pads."""
     grip_n = float(drive.torque_limits_nm[5]) / _JAW_LEVER_M
     return grip_n / math.hypot(1, lever_mm / _PIVOTING_LEVER_MM)
 
 
 class Jaws:
+    """The geometry of the SO-101's fixed finger and swinging jaw."""
+
     def __init__(self, body: So101Body) -> None:
         self._mount = body.mounts[JAW - 1]
         self._out_row, _, self._up_row, _ = self._mount.tolist()
@@ -40,10 +42,11 @@ class Jaws:
         return self._tip_mm(self._out_row, jaw_deg) - FINGER_FACE_X_MM
 
     def in_hand(self, jaw_deg: float) -> Array:
+        """Gives the jaw's pose in the gripper's frame."""
         return self._mount @ turned(2, math.radians(jaw_deg))
 
     def pads_reach(self, hand: Array, jaw_deg: float, disk: Disk) -> bool:
-        """Whether both pads meet the rim of a disk that lies between them."""
+        """Says whether both pads meet the rim of a disk that lies between them."""
         tips_mm = max(FINGERTIP_Z_MM, self._tip_mm(self._up_row, jaw_deg))
         _, across_mm, up_mm = _in_frame_mm(hand, disk.centre_mm)
         # A disk on a peg is levelled by its stack.
@@ -56,14 +59,14 @@ class Jaws:
         )
 
     def closing_shift_mm(self, hand: Array, jaw_deg: float, disk: Disk) -> Array | None:
-        """How the closing jaw slides this disk up to the fixed finger, if it catches it at all."""
+        """Gives how the closing jaw slides this disk up to the fixed finger, or None if it misses it."""
         off_mm = _in_frame_mm(hand, disk.centre_mm)[0] - FINGER_FACE_X_MM - disk.diameter_mm / 2
         if abs(off_mm) > disk.diameter_mm / 4 or not self.pads_reach(hand, jaw_deg, disk):
             return None
         return np.asarray(-off_mm * hand[:2, 0])
 
     def stop_deg(self, disk: Disk, in_hand: Array) -> float:
-        """The jaw's angle on a disk that lies against the fixed finger.
+        """Gives the angle at which the jaw stops on a disk that lies against the fixed finger.
 
         An open jaw leans over the disk, so its face meets the top edge before its tip meets the rim.
         """
@@ -84,7 +87,7 @@ class Jaws:
 
     @staticmethod
     def _tip_mm(row: list[float], jaw_deg: float) -> float:
-        """One coordinate of the jaw's tip in the hand's frame."""
+        """Gives one coordinate of the jaw's tip in the gripper's frame."""
         x_mm, y_mm, z_mm = JAW_TIP_MM
         cos, sin = math.cos(math.radians(jaw_deg)), math.sin(math.radians(jaw_deg))
         x_mm, y_mm = cos * x_mm - sin * y_mm, sin * x_mm + cos * y_mm

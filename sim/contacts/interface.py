@@ -1,4 +1,4 @@
-"""What the world asks of a contact model. None of them ever hears of a "move"."""
+"""Defines what the world needs from a contact model. No model is ever told of a "move"."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,11 +20,13 @@ class Drive:
     stiffness_nm_per_degree: Array
     torque_limits_nm: Array
     guided: bool
-    """A person is leading the arm, and feels their way round things."""
+    """Whether a person is leading the arm, and feeling their way round things."""
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """Where one step of contact leaves the arm, and what it struck."""
+
     angles_deg: Array
     frames: Array
     """Where the links really are."""
@@ -33,9 +35,11 @@ class Outcome:
 
 
 class Disks(Protocol):
+    """The disks of a contact model, and what people and faults can do to them."""
+
     @property
     def poses(self) -> Mapping[int, Pose]:
-        """Of each disk in play. A pose, once handed out, is never altered."""
+        """The pose of each disk in play. A pose, once handed out, is never altered."""
 
     @property
     def held(self) -> int | None:
@@ -47,17 +51,19 @@ class Disks(Protocol):
     def remove(self, disk: int) -> None: ...
 
     def move_board(self, board: Board) -> None:
-        """The board has been knocked to here. Disks that lie on it go with it."""
+        """Moves the board to where it has been knocked. Disks that lie on it go with it."""
 
     def let_slip(self) -> None:
-        """The held disk slides out, and the jaws cannot take it again until they have opened."""
+        """Lets the held disk slide out. The jaws cannot take it again until they have opened."""
 
     def drop(self, rng: np.random.Generator) -> None:
-        """The held disk leaves the tool at the speed that it has, and falls."""
+        """Drops the held disk, which leaves the tool at the speed that it has."""
 
     def take_two(self) -> bool:
-        """The jaws have the disk beneath instead, and the held one rides on it. False if they cannot."""
+        """Puts the disk beneath in the jaws, with the held one riding on it. Gives False if it cannot."""
 
 
 class Contacts(Disks, Protocol):
+    """A contact model for the SO-101."""
+
     def step(self, duration_s: float, drive: Drive) -> Outcome: ...

@@ -1,4 +1,4 @@
-"""Rules for a disk that is on no stack: where it can rest, and what a tool's touch does to it."""
+"""Gives the rules for a disk that is on no stack: where it can rest, and what a tool's touch does."""
 
 import json
 import math
@@ -23,12 +23,12 @@ _ALONG_A_FINGER_MM = 2.0
 _STEP_MM = 0.5
 _LEANS_WITHIN_MM = 25.0
 _SLIDES_OFF_SHARE = 0.35
-"""Of its diameter. A disk whose centre is further than this from a tip cannot stay on it."""
+"""A disk whose centre is more than this share of its diameter from a tip cannot stay on it."""
 
 
 @cache
 def _landings(*, fenced: bool) -> list[list[float]]:
-    """How far disks went on and aside in MuJoCo, in millimetres, and their tilt in degrees."""
+    """Loads how far disks went on and aside in MuJoCo, in millimetres, and their tilt in degrees."""
     name = "landings_fenced.json" if fenced else "landings.json"
     rows: list[list[float]] = json.loads(files("sim.contacts").joinpath(name).read_text())
     return rows
@@ -37,7 +37,7 @@ def _landings(*, fenced: bool) -> list[list[float]]:
 def dropped(
     board: Board, disk: Disk, heading_rad: float, seated: Sequence[Disk], rng: np.random.Generator
 ) -> Pose:
-    """Return where a disk that falls from above the tips comes to rest, as one did in MuJoCo."""
+    """Returns where a disk that falls from above the tips comes to rest, as one did in MuJoCo."""
     landings = _landings(fenced=board.design.fence_mm > 0)
     on_mm, aside_mm, tilt_deg = landings[rng.integers(len(landings))]
     from_mm, heading = complex(*disk.centre_mm[:2]), np.exp(1j * heading_rad)
@@ -63,7 +63,7 @@ def resting(
     tilt_rad: float = 0.0,
     downhill_rad: float = 0.0,
 ) -> Pose:
-    """Return a pose on the ground at that place, or as near it as the pegs and stacks allow."""
+    """Returns a pose on the ground at that place, or as near it as the pegs and stacks allow."""
     place_mm = place_mm[:2].copy()
     off_mm = place_mm - board.axes_mm[board.nearest_peg(place_mm)[0]]
     # Straight away from one peg may lead into the next, so the way also bends outwards.
@@ -80,7 +80,7 @@ def resting(
 
 
 def overlap_mm(board: Board, disk: Disk, pose: Pose, seated: Sequence[Disk] = ()) -> float:
-    """Return how deep a disk at that pose would be in a peg or in one of the seated disks."""
+    """Returns how deep a disk at that pose would be in a peg or in one of the seated disks."""
     points_mm = applied(pose, disk.skin_mm)
     uprights = [(at, board.design.peg_diameter_mm / 2, board.tip_mm) for at in board.axes_mm]
     uprights += [(each.centre_mm[:2], each.diameter_mm / 2, each.top_mm) for each in seated]
@@ -100,7 +100,7 @@ def is_near(disk: Disk, points_mm: Array, within_mm: float) -> bool:
 
 
 def touch(board: Board, disk: Disk, points_mm: Array, seated: Sequence[Disk]) -> float:
-    """Move a loose disk out of the way of a tool's points, and return how much it could not give."""
+    """Moves a loose disk out of the way of a tool's points, and returns how much it could not give."""
     radial_mm, axial_mm, local_mm = _depths_mm(disk, points_mm)
     deepest = int(np.argmax(np.minimum(radial_mm, axial_mm)))
     if (depth_mm := float(min(radial_mm[deepest], axial_mm[deepest]))) <= 0:
@@ -128,14 +128,14 @@ def touch(board: Board, disk: Disk, points_mm: Array, seated: Sequence[Disk]) ->
 
 
 def leaves_tip(board: Board, disk: Disk) -> bool:
-    """Say whether a lodged disk has been pushed so far that it drops, down its peg or beside it."""
+    """Says whether a lodged disk has been pushed so far that it drops, down its peg or beside it."""
     off_axis_mm = board.nearest_peg(disk.centre_mm)[1]
     furthest_mm = max(_SLIDES_OFF_SHARE * disk.diameter_mm, board.design.hole_mm / 2 + 1)
     return not landing.tolerance_mm(board, disk.tilt_rad) < off_axis_mm < furthest_mm
 
 
 def _depths_mm(disk: Disk, points_mm: Array) -> tuple[Array, Array, Array]:
-    """How far inside the rim and the faces each point is, and the points in the disk's frame."""
+    """Returns how far inside the rim and the faces each point is, and the points in the disk's frame."""
     local_mm = applied(inverse(disk.pose), points_mm)
     radial_mm = disk.diameter_mm / 2 - np.hypot(local_mm[:, 0], local_mm[:, 1])
     return radial_mm, disk.thickness_mm / 2 - np.abs(local_mm[:, 2]), local_mm
@@ -152,7 +152,10 @@ def _on_ground(
 
 
 def _lying(board: Board, disk: Disk, place_mm: Array) -> Pose | None:
-    """Flat, or tipped over the board's edge if its centre is past that. None if it would slide off."""
+    """Returns a flat pose, or one tipped over the board's edge if the disk's centre is past that.
+
+    It returns None if the disk would slide off.
+    """
     pose = _on_ground(board, disk, place_mm, 0.0, 0.0)
     held_up_mm = disk.skin_mm[board.covers(applied(pose, disk.skin_mm)) > 0, :2]
     if board.covers(pose[:3, 3]) or not len(held_up_mm):
@@ -167,7 +170,7 @@ def _lying(board: Board, disk: Disk, place_mm: Array) -> Pose | None:
 def _leaning(
     board: Board, disk: Disk, place_mm: Array, seated: Sequence[Disk], tilt_rad: float
 ) -> Pose | None:
-    """Against the nearest stack, if one is near."""
+    """Returns a pose that leans against the nearest stack, or None if no stack is near."""
     if not seated:
         return None
     stack = min(

@@ -1,4 +1,4 @@
-"""What the links of any machine but the SO-101 strike. They are the blocks by which it is drawn.
+"""Finds what the links of any machine but the SO-101 strike. They are the blocks that draw it.
 
 Unlike a tool, a link pushes nothing aside and is not held back: any overlap is a collision.
 """
@@ -17,14 +17,14 @@ from sim.transforms import Array, applied, inverse
 
 
 def standing_on_table(blocks: Sequence[Block]) -> NDArray[np.bool_]:
-    """Say which of a machine's blocks are its feet and frame, given those of a machine at rest."""
+    """Says which of a machine's blocks are its feet and frame, given those of a machine at rest."""
     return _lowest_points_mm(blocks)[:, 2] < GIVE_MM
 
 
 def struck_by_links(
     blocks: Sequence[Block], standing: NDArray[np.bool_], board: Board, disks: Collection[Disk]
 ) -> set[str]:
-    """Return what those blocks are pressing into."""
+    """Returns what those blocks are pressing into."""
     lowest_mm, strikes = _lowest_points_mm(blocks), set()
     are_low = ~standing & (lowest_mm[:, 2] < board.tip_mm + LODGED_ABOVE_TIP_MM)
     for block, point_mm in compress(zip(blocks, lowest_mm, strict=True), are_low):
@@ -43,7 +43,7 @@ def struck_by_links(
 
 
 def _lowest_points_mm(blocks: Sequence[Block]) -> Array:
-    """Return each block's lowest point."""
+    """Returns each block's lowest point."""
     if not blocks:
         return np.empty((0, 3))
     poses = np.array([block.pose for block in blocks])
@@ -56,7 +56,7 @@ def _lowest_points_mm(blocks: Sequence[Block]) -> Array:
 
 
 def _distances_mm(block: Block, points_mm: Array) -> Array:
-    """Return each point's distance from a block. Those inside it are at zero."""
+    """Returns each point's distance from a block. Those inside it are at zero."""
     local_mm = np.abs(applied(inverse(block.pose), points_mm))
     if block.is_round:
         local_mm[:, 0], local_mm[:, 1] = np.hypot(local_mm[:, 0], local_mm[:, 1]), 0

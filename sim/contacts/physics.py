@@ -1,4 +1,4 @@
-"""Contact by MuJoCo: a disk stays in the jaws by friction alone.
+"""Models contact with MuJoCo, so that a disk stays in the jaws by friction alone.
 
 Each link hangs on a spring to its drive. The spring's anchor moves with the drive, and the link is
 given each change of the drive's speed, so that only contact can part the two.
@@ -34,6 +34,8 @@ _TUMBLE_RAD_S = 3.0
 
 
 class PhysicsContacts:
+    """The contact model that runs the SO-101 and the disks in MuJoCo."""
+
     def __init__(self, board: Board, body: So101Body) -> None:
         self._body = body
         self._poses: dict[int, Pose] = {}
@@ -44,7 +46,7 @@ class PhysicsContacts:
         self._at_rest = False
         self._slippery_until_deg: float | None = None
         self._put_in_hand: set[int] = set()
-        """Disks that were put where the hand is. It passes through them until it is clear."""
+        """Disks that were put where the gripper is. It passes through them until it is clear."""
         self._stuck: set[int] = set()
         """Disks that were put on a tip. They stick there until something touches them."""
         self._build(board)
@@ -95,7 +97,7 @@ class PhysicsContacts:
             self._set_properties()
 
     def take_two(self) -> bool:
-        """No disk can be put between these pads without bursting them apart."""
+        """Gives False, since no disk can be put between these pads without bursting them apart."""
         return False
 
     def step(self, duration_s: float, drive: Drive) -> Outcome:
@@ -213,7 +215,10 @@ class PhysicsContacts:
         data.ctrl = self._speed_rad_s
 
     def _strain(self, drive: Drive, bent_deg: Array) -> set[str]:
-        """A hole chatters along its peg, so the springs tell the force better than the contact."""
+        """Gives the collision, if the held disk is pressed too hard against its peg.
+
+        A hole chatters along its peg, so the springs tell the force better than the contact does.
+        """
         if self.held is None or np.abs(bent_deg[:5]).max() < _LEAST_STRAIN_DEG:
             return set()
         pose = self._poses[self.held]

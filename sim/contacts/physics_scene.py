@@ -1,4 +1,4 @@
-"""The MuJoCo model of a station, built from our own boxes, pegs and rings. It is in SI units."""
+"""Builds the MuJoCo model of a station from our own boxes, pegs and rings. It is in SI units."""
 
 import math
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ SOLID, PEG, HAND_BIT = 1, 2, 4
 """Two shapes collide if the `contype` of one shares a bit with the `conaffinity` of the other."""
 
 _ROTOR_KG_M2 = (0.028,) * 5 + (0.001,)
-"""The jaw's is too small on purpose: a weak jaw would trail behind its drive, even in free air."""
+"""Each rotor's inertia. The jaw's is too small on purpose, or it would trail behind its drive."""
 _LINK_KG = (0.1,) * 5 + (0.012,)
 _DISK_KG_PER_M3 = 700.0
 _WEDGES = 16
@@ -52,7 +52,10 @@ _SETTINGS = f"""
 
 
 def build(board: Board, body: So101Body) -> Any:
-    """The arm's six joints come first, then a free joint for each disk, from the smallest."""
+    """Compiles the model.
+
+    The arm's six joints come first, then a free joint for each disk, from the smallest.
+    """
     spec = mujoco.MjSpec.from_string(_SETTINGS)
     _add_arm(spec, body)
     _add_board(spec, board)
@@ -62,6 +65,7 @@ def build(board: Board, body: So101Body) -> Any:
 
 
 def position_and_quaternion(pose: Pose) -> Array:
+    """Gives a pose as MuJoCo keeps it: a position in metres, then a quaternion."""
     quaternion = np.empty(4)
     mujoco.mju_mat2Quat(quaternion, pose[:3, :3].ravel())
     return np.concatenate([pose[:3, 3] / 1000, quaternion])
@@ -75,7 +79,7 @@ def pose_from(position_and_quaternion: Array) -> Pose:
 
 
 def shelf_mm(disk: int, design: Design) -> tuple[float, float, float]:
-    """Where a disk lies while it is out of play: on the table, far behind the arm."""
+    """Gives where a disk lies while it is out of play: on the table, far behind the arm."""
     return -2000.0, 200.0 * disk, design.disk_thickness_mm / 2
 
 
@@ -155,7 +159,10 @@ def _add_board(spec: Any, board: Board) -> None:
 
 
 def _add_disk(spec: Any, design: Design, disk: int) -> None:
-    """A solid cylinder meets all but the pegs. Wedges, which are slow, form the hole for those."""
+    """Adds a disk as a solid cylinder, which meets all but the pegs, and as wedges round its hole.
+
+    Wedges are slow, so they meet only the pegs.
+    """
     name, diameter_mm = f"disk {disk}", design.disk_diameters_mm[disk - 1]
     body = spec.worldbody.add_body(name=name, pos=np.divide(shelf_mm(disk, design), 1000))
     body.add_freejoint()
@@ -188,7 +195,7 @@ def _add_disk(spec: Any, design: Design, disk: int) -> None:
 def _add_mesh(
     spec: Any, name: str, outline_mm: Iterable[tuple[float, float]], angles_rad: Array
 ) -> None:
-    """The hull of an outline of radii and heights, turned to each angle."""
+    """Adds the hull of an outline of radii and heights, turned to each angle."""
     corners_mm = [
         (radius_mm * math.cos(angle_rad), radius_mm * math.sin(angle_rad), height_mm)
         for radius_mm, height_mm in outline_mm

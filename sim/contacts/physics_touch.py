@@ -10,7 +10,7 @@ from sim.bodies.so101_links import ARM_PARTS, BASE, HAND, HAND_PARTS, JAW
 from sim.contacts.strikes import STRAIN_N
 
 BLOW_N = 0.5
-"""About what the arm's springs give when the hand is held 1.5 mm above its path."""
+"""About what the arm's springs give when the gripper is held 1.5 mm above its path."""
 
 _GRIP_N = 0.3
 _STEEP = math.cos(math.radians(30))
@@ -22,12 +22,16 @@ _Pair: TypeAlias = tuple[str, str]
 
 @dataclass(frozen=True)
 class Touch:
+    """What one step's contact forces amount to: the held disk, and the collisions."""
+
     held: int | None = None
     strikes: frozenset[str] = frozenset()
     hand_touches: bool = False
 
 
 class Feeler:
+    """Reads MuJoCo's contacts at each step, and remembers which presses have lasted."""
+
     def __init__(self, model: Any, board: Board) -> None:
         self._board = board
         self._names = [model.geom(geom).name.partition("/")[0] for geom in range(model.ngeom)]
@@ -37,7 +41,10 @@ class Feeler:
         self._pressing: set[_Pair] = set()
 
     def feel(self, data: Any, was_held: int | None, *, squeezing: bool) -> Touch:
-        """A jolt can lift one pad off a disk, so it stays held while the jaw is squeezing."""
+        """Works out which disk is held, and which contacts are collisions.
+
+        A jolt can lift one pad off a disk, so it stays held while the jaw is squeezing.
+        """
         pinches_n: dict[tuple[str, int], float] = defaultdict(float)
         # Each as a share of the force that makes it a collision.
         knocks: dict[_Pair, float] = defaultdict(float)
@@ -96,7 +103,10 @@ def _number(disk: str) -> int:
 
 
 def _in_words(first: str, second: str, held: str, fingered: set[str]) -> str:
-    """As the simple world says it. Empty if the arm has no part in it, or is only holding on."""
+    """Words a collision as the simple model does.
+
+    It gives "" if the arm has no part in it, or is only holding on.
+    """
     if first == held:
         return f"{first} struck the side of {second}"
     if first in fingered:

@@ -1,4 +1,4 @@
-"""The disks, as every world of rules keeps them: on a peg, in the tool, riding, or fallen."""
+"""Keeps the disks for the models that work by rules: on a peg, in the tool, riding, or fallen."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -19,6 +19,8 @@ _LOW_FALL_MM = 15.0
 
 
 class RuledDisks:
+    """The part that the SO-101's rules and the other machines' rules have in common."""
+
     def __init__(self, board: Board, rng: np.random.Generator) -> None:
         self._board = board
         self._rng = rng
@@ -28,18 +30,18 @@ class RuledDisks:
         self._riders: list[Disk] = []
         """Disks that lay on the held one."""
         self._slipped = False
-        """The tool has lost its disk, and can take none until it has opened."""
+        """Whether the tool has lost its disk, and can take none until it has opened."""
         self._steadied = False
-        """A person keeps the held disk from falling."""
+        """Whether a person keeps the held disk from falling."""
         self._on_tip = False
         self._off_the_table = False
-        """The held disk was taken loose, and has not yet been level above the tips."""
+        """Whether the held disk was taken loose, and has not yet been level above the tips."""
         self._left_in_tool: set[int] = set()
         """Loose disks that came to rest where the tool is. It passes through them until it is clear."""
         self._heading_rad = 0.0
         """The way in which the held disk is being carried."""
         self.disturbed = True
-        """Something other than the tool has moved a disk or the board."""
+        """Whether something other than the tool has moved a disk or the board."""
 
     @property
     def poses(self) -> Mapping[int, Pose]:
@@ -89,7 +91,7 @@ class RuledDisks:
         return stack[-1] if stack else None
 
     def _swap_for(self, lower: Disk) -> None:
-        """Puts that disk where the held one is, as if the hand had come down a level too far."""
+        """Puts that disk where the held one is, as if the tool had come down a level too far."""
         upper = self._held
         assert upper is not None
         lower.pose = upper.pose
@@ -193,12 +195,12 @@ class RuledDisks:
         return [d for d in self._disks.values() if d.peg is None and not self._is_carried(d)]
 
     def _lies_free(self, disk: Disk) -> bool:
-        """Whether a tool can take this loose disk. One on a tip moves off as it is touched."""
+        """Says whether a tool can take this loose disk. One on a tip moves off as it is touched."""
         is_lodged = landing.hangs_on_tip(self._board, disk.pose)
         return not is_lodged and disk.number not in self._left_in_tool
 
     def _within_reach(self, disks: list[Disk], points_mm: Array) -> list[Disk]:
-        """Those of some loose disks that a tool with these points may be touching."""
+        """Gives those of some loose disks that a tool with these points may be touching."""
         near = [disk for disk in disks if loose.is_near(disk, points_mm, _WELL_CLEAR_MM)]
         self._left_in_tool -= {disk.number for disk in disks if disk not in near}
         return [disk for disk in near if disk.number not in self._left_in_tool]
@@ -229,13 +231,13 @@ class RuledDisks:
         return disk is self._held or disk in self._riders
 
     def _resting(self) -> list[Disk]:
-        """The disks that are on a peg, and not on their way anywhere."""
+        """Gives the disks that are on a peg, and not on their way anywhere."""
         return [d for d in self._disks.values() if d.peg is not None and not self._is_carried(d)]
 
     def _seat_mm(self, peg: int) -> float:
-        """The height at which the centre of the next disk on that peg comes to rest."""
+        """Gives the height at which the centre of the next disk on that peg comes to rest."""
         return self._board.level_mm(len(self._stack(peg)))
 
     def _stack(self, peg: int | None) -> list[Disk]:
-        """From the bottom up."""
+        """Gives the disks that rest on a peg, from the bottom up."""
         return sorted((d for d in self._resting() if d.peg == peg), key=lambda disk: disk.top_mm)

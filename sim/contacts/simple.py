@@ -1,4 +1,6 @@
-"""Contact by rules: grasp, seat, lodge, drop, collide. The tolerances were measured in MuJoCo.
+"""Models the SO-101's contacts by rules: grasp, seat, lodge, drop, collide.
+
+The tolerances were measured in MuJoCo.
 
 A disk travels only because the jaws closed on it, seats only if its hole came down over a peg,
 and stays off-centre where it was let go.
@@ -39,6 +41,8 @@ _TWISTED_OUT_RAD = math.radians(45)
 
 
 class SimpleContacts(RuledDisks):
+    """The contact model that moves the SO-101's disks by rules."""
+
     def __init__(self, board: Board, body: So101Body, rng: np.random.Generator) -> None:
         super().__init__(board, rng)
         self._body = body
@@ -64,7 +68,7 @@ class SimpleContacts(RuledDisks):
         return True
 
     def offer(self, disk: int, diameter_mm: float, in_hand: Pose) -> None:
-        """A person holds a disk against the fixed finger, and will catch it if the jaws open."""
+        """Has a person hold a disk against the fixed finger, and catch it if the jaws open."""
         ring = self._add(disk, diameter_mm, in_hand, None)
         self._hold(ring, in_hand, self._jaws.stop_deg(ring, in_hand))
         self._steadied = True
@@ -130,7 +134,7 @@ class SimpleContacts(RuledDisks):
         self._stop_deg, self._jaw_in_hand = stop_deg, self._jaws.in_hand(stop_deg)
 
     def _carry(self, disk: Disk, drive: Drive, strikes: set[str]) -> tuple[Array, Array]:
-        """Moves the held disk with the hand. Returns the angles and frames that leaves the arm at."""
+        """Moves the held disk with the gripper, and returns the arm's resulting angles and frames."""
         before_mm = disk.centre_mm
         was_above = self._is_above_tips(disk)
         disk.pose = drive.frames[HAND].dot(self._in_hand)
@@ -150,7 +154,7 @@ class SimpleContacts(RuledDisks):
     def _meet_peg(
         self, disk: Disk, drive: Drive, was_above: bool, strikes: set[str]
     ) -> Array | None:
-        """Returns how far that bends each joint of the arm, if at all."""
+        """Lets the held disk meet any peg, and returns how far that bends each joint, if at all."""
         if self._off_the_table and self._board.solid_pegs:
             strikes |= self._carry_off_the_table(disk, _SCRAPING_MM)
             return None
@@ -177,7 +181,7 @@ class SimpleContacts(RuledDisks):
     def _slide_along_peg(
         self, disk: Disk, peg: int, drive: Drive, strikes: set[str]
     ) -> Array | None:
-        """The peg pushes the hand aside, and the stack holds it up until the pads slide."""
+        """Lets the peg push the gripper aside, and the stack hold it up until the pads slide."""
         board, hand, bend_deg = self._board, drive.frames[HAND], None
         depth_mm = board.tip_mm - disk.underside_mm
         push_mm = landing.push_from_peg_mm(board, peg, disk.centre_mm, depth_mm)
@@ -202,7 +206,7 @@ class SimpleContacts(RuledDisks):
         return give.bend_deg(held_up_mm) + (0 if bend_deg is None else bend_deg)
 
     def _press_on_tip(self, disk: Disk, peg: int, drive: Drive) -> Array | None:
-        """The tip holds the hand up. Past what the pads can bear the disk pivots, and then is lost."""
+        """Lets the tip hold the gripper up. Past what the pads can bear, the disk pivots and is lost."""
         board, hand, self._on_tip = self._board, drive.frames[HAND], True
         depth_mm = max(board.tip_mm - disk.underside_over_mm(board.axes_mm[peg]), 0)
         x_mm, y_mm = offset_mm = disk.centre_mm[:2] - board.axes_mm[peg]

@@ -1,4 +1,4 @@
-"""How the arm gives when something holds the hand off its path."""
+"""Works out how the arm gives when something holds the gripper off its path."""
 
 import math
 
@@ -13,7 +13,7 @@ UP: Point = (0.0, 0.0, 1.0)
 
 
 class Give:
-    """Of the five joints, to a push at one point of the hand in one direction."""
+    """How the five joints give to a push at one point of the gripper, in one direction."""
 
     def __init__(self, drive: Drive, point_mm: Array, direction: Point) -> None:
         (x_mm, y_mm, z_mm), (push_x, push_y, push_z) = point_mm.tolist(), direction
@@ -32,11 +32,12 @@ class Give:
             self.mm_per_n += lever_mm * math.radians(self.deg_per_n[-1])
 
     def bend_deg(self, by_mm: float) -> Array:
+        """Gives how far each joint bends when that point is pushed this far."""
         return np.multiply(self.deg_per_n, by_mm / self.mm_per_n)
 
 
 def sideways_force_n(drive: Drive, point_mm: Array, bent_deg: Array) -> Array:
-    """The level part of the push at that point which best explains how the joints are bent."""
+    """Gives the level part of the push at that point which best explains how the joints are bent."""
     deg_per_n = [Give(drive, point_mm, axis).deg_per_n for axis in ((1, 0, 0), (0, 1, 0), UP)]
     force_n, *_ = np.linalg.lstsq(np.transpose(deg_per_n), bent_deg[:5])
     return np.asarray(force_n[:2])

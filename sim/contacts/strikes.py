@@ -1,4 +1,4 @@
-"""Where the arm is, and whether it is pressing into the table, the board or a peg."""
+"""Finds where the SO-101's parts are, and whether they press into the table, the board or a peg."""
 
 import math
 from collections.abc import Collection
@@ -24,11 +24,11 @@ _BASE_RADIUS_MM = 150.0
 _TALLEST_DISK_MM = 60.0
 LODGED_ABOVE_TIP_MM = 20.0
 _DRAG_N = 5.4
-"""Or this hard along the pads, which is all that their friction can hold."""
+"""The limit like `STRAIN_N` along the pads, which is all that their friction can hold."""
 
 
 def _points_mm(per_edge: int) -> Array:
-    """A grid through each part, laid out to be placed by the hand's frame and the jaw's at once."""
+    """Returns a grid through each part, to be placed by the gripper's frame and the jaw's at once."""
     return np.array(
         [
             np.roll([*point_mm, 1, 0, 0, 0, 0], 4 * (part.link - HAND))
@@ -59,7 +59,10 @@ _ENVELOPES = [_envelope(HAND), _envelope(JAW)]
 
 
 def hand_points_mm(frames: Array, *, fine: bool = False) -> Array:
-    """Return points all through the gripper. A tilted disk's rim could pass between any but `fine` ones."""
+    """Returns points all through the gripper.
+
+    A tilted disk's rim could pass between any but the `fine` ones.
+    """
     grid_mm = _FINE_GRID_MM if fine else _GRID_MM
     return np.asarray(grid_mm.dot(frames[HAND:, :3].transpose(0, 2, 1).reshape(8, 3)))
 
@@ -70,12 +73,15 @@ def lowest_of_hand_mm(frames: Array) -> float:
 
 
 def lowest_of_arm_mm(frames: Array) -> float:
-    """Return the height of the lowest part of the arm, gripper aside, that anything could meet."""
+    """Returns the height of the lowest part of the arm, gripper aside, that anything could meet."""
     return float(_undersides_mm(frames).min())
 
 
 def _undersides_mm(frames: Array) -> Array:
-    """For each swinging part. It is endless for one that is high over the arm's own base."""
+    """Returns the height of each swinging part's lowest point.
+
+    It is infinite for a part that is high over the arm's own base.
+    """
     x_mm, y_mm, z_mm = (
         _ARM_CORNERS_MM.dot(frames[UPPER_ARM:HAND, axis].ravel()).reshape(-1, 8)
         for axis in range(3)
@@ -86,11 +92,12 @@ def _undersides_mm(frames: Array) -> Array:
 
 
 def struck_side(disk: int, peg: int) -> str:
+    """Words the collision of a disk with the side of a peg."""
     return f"disk {disk} struck the side of peg {letter(peg)}"
 
 
 def is_strain(force_n: Array, hand: Array) -> bool:
-    """Whether this level force between a held disk and its peg amounts to a collision."""
+    """Says whether this level force between a held disk and its peg amounts to a collision."""
     (x_n, y_n), (to_x, to_y) = force_n.tolist(), hand[:2, 0].tolist()
     across_n, along_n = x_n * to_x + y_n * to_y, y_n * to_x - x_n * to_y
     return math.hypot(across_n / STRAIN_N, along_n / _DRAG_N) > 1
@@ -99,7 +106,7 @@ def is_strain(force_n: Array, hand: Array) -> bool:
 def _may_meet(
     part: Part, link: list[list[float]], place_mm: list[float], top_mm: float, radius_mm: float
 ) -> bool:
-    """Whether an upright rod may meet a part. Quick, and wrong only by saying that it may.
+    """Says whether an upright rod may meet a part. Quick, and wrong only by saying that it may.
 
     `link` is the frame of the part's link. The rod runs down from `top_mm` without end.
     """
@@ -121,7 +128,7 @@ def _may_meet(
 
 
 class FixedThings:
-    """The table, the board and the pegs."""
+    """Finds the arm's collisions with the table, the board and the pegs."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
@@ -130,6 +137,7 @@ class FixedThings:
         self._top_ball_mm = board.peg_balls_mm.item(0, 0, 2)
 
     def struck(self, frames: Array, lowest_mm: float) -> set[str]:
+        """Returns what the gripper is pressing into."""
         board, strikes = self._board, set()
         if lowest_mm < board.top_mm - GIVE_MM:
             points_mm = hand_points_mm(frames)
@@ -152,7 +160,7 @@ class FixedThings:
         return strikes
 
     def struck_by_arm(self, frames: Array, disks: Collection[Disk]) -> set[str]:
-        """Return what the upper arm, the forearm and the wrist are pressing into."""
+        """Returns what the upper arm, the forearm and the wrist are pressing into."""
         board, strikes = self._board, set[str]()
         highest_mm = board.tip_mm + LODGED_ABOVE_TIP_MM
         if _ARM_CORNERS_MM.dot(frames[UPPER_ARM:HAND, 2].ravel()).min() > highest_mm:

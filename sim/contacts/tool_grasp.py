@@ -1,4 +1,4 @@
-"""What parallel jaws, a suction cup and a magnet can each take hold of."""
+"""Works out what parallel jaws, a suction cup and a magnet can each take hold of."""
 
 import math
 
@@ -12,12 +12,12 @@ _MOST_TILT_RAD = math.radians(10)
 
 
 def off_centre_mm(pose: Pose, disk: Disk) -> float:
-    """Towards one finger or the other."""
+    """Gives how far a disk is from the middle of the jaws, towards one finger or the other."""
     return float((disk.centre_mm - pose[:3, 3]) @ pose[:3, 0])
 
 
 def pads_reach(jaws: Jaws, pose: Pose, disk: Disk) -> bool:
-    """Whether both fingers meet the rim of a level disk that lies between them."""
+    """Says whether both fingers meet the rim of a level disk that lies between them."""
     _, across_mm, along_mm = ((disk.centre_mm - pose[:3, 3]) @ pose[:3, :3]).tolist()
     _, across_per_rise, along_per_rise, _ = pose[2].tolist()
     # The rim's curve gives a little grace sideways, and none up or down.
@@ -31,7 +31,10 @@ def pads_reach(jaws: Jaws, pose: Pose, disk: Disk) -> bool:
 
 
 def face_holds(tool: Cup | Magnet, pose: Pose, disk: Disk, hole_mm: float) -> bool:
-    """A cup leaks unless all its lip is on the ring between the hole and the rim."""
+    """Says whether a cup or a magnet at that pose can hold the disk.
+
+    A cup leaks unless all its lip is on the ring between the hole and the rim.
+    """
     is_cup = isinstance(tool, Cup)
     above_mm = pose.item(2, 3) - disk.top_mm
     if above_mm > (_SEALING_GAP_MM if is_cup else _MAGNET_REACH_MM):

@@ -1,4 +1,4 @@
-"""The solids that a machine's tool is made of, and what they press into."""
+"""Models the solids that a machine's tool is made of, and finds what they press into."""
 
 import math
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Solid:
         return np.add(self.centre_mm, (self.side * gap_mm / 2, 0, 0))
 
     def distances_mm(self, points_mm: Array, gap_mm: float) -> Array:
-        """To points in the tool's frame. Those inside it are at zero."""
+        """Gives the distance to each point, in the tool's frame. Those inside it are at zero."""
         beyond_mm = np.abs(points_mm - self.centre_at_mm(gap_mm))
         if self.is_round:
             beyond_mm[:, 0], beyond_mm[:, 1] = np.hypot(beyond_mm[:, 0], beyond_mm[:, 1]), 0
@@ -59,6 +59,8 @@ class Solid:
 
 
 class ToolShape:
+    """A tool's solids, for drawing it and for finding its collisions."""
+
     def __init__(self, tool: Tool) -> None:
         *self.tips, _ = self.solids = _solids(tool)
         """The parts that meet disks."""
@@ -97,7 +99,7 @@ class ToolShape:
 
 
 def _solids(tool: Tool) -> list[Solid]:
-    """The last is what carries the others."""
+    """Gives a tool's solids. The last is the one that carries the others."""
     if isinstance(tool, Jaws):
         thick_mm, long_mm = tool.finger_thickness_mm, tool.finger_length_mm
         palm_mm = long_mm - tool.pad_length_mm / 2

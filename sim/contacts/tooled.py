@@ -1,4 +1,4 @@
-"""Contact by rules for a machine that carries parallel jaws, a suction cup or a magnet.
+"""Models contact by rules for a machine that carries parallel jaws, a suction cup or a magnet.
 
 Whatever the tool meets pushes it aside. That is a touch while the machine's play and spring can
 take it up, and beyond that a blow.
@@ -29,6 +29,8 @@ _OPENED_MM = 0.1
 
 @dataclass(frozen=True)
 class Touching:
+    """Where one step of contact leaves the tool, and what it struck."""
+
     tool: Pose
     gap_mm: float
     """Where the tool and its jaws really are."""
@@ -38,6 +40,8 @@ class Touching:
 
 
 class ToolContacts(RuledDisks):
+    """The contact model for every machine but the SO-101."""
+
     def __init__(self, board: Board, tool: Tool, give_mm: float, rng: np.random.Generator) -> None:
         super().__init__(board, rng)
         self.shape = ToolShape(tool)
@@ -52,7 +56,7 @@ class ToolContacts(RuledDisks):
         self._strikes: set[str] = set()
 
     def offer(self, disk: int, diameter_mm: float, in_hand: Pose) -> None:
-        """A person holds a disk to the tool, and will catch it if the tool lets go."""
+        """Has a person hold a disk to the tool, and catch it if the tool lets go."""
         self._hold(self._add(disk, diameter_mm, in_hand, None), in_hand)
         self._steadied = self._on_tip = self.disturbed = True
 
@@ -65,6 +69,7 @@ class ToolContacts(RuledDisks):
         return True
 
     def step(self, stance: Stance) -> Touching:
+        """Lets the tool at that stance take, carry, release or push the disks."""
         self._push_mm, self._strikes, self.disturbed = np.zeros(3), set(), False
         if self._held is None:
             self._try_to_take(stance)
@@ -94,7 +99,7 @@ class ToolContacts(RuledDisks):
     def struck_by_links(
         self, blocks: Sequence[Block], standing: NDArray[np.bool_]
     ) -> frozenset[str]:
-        """Return what the rest of the machine is pressing into."""
+        """Returns what the rest of the machine is pressing into."""
         lying = [disk for disk in self._disks.values() if not self._is_carried(disk)]
         return frozenset(machine_links.struck_by_links(blocks, standing, self._board, lying))
 
@@ -119,7 +124,7 @@ class ToolContacts(RuledDisks):
                 return
 
     def _level(self) -> list[Disk]:
-        """The disks that lie level, on a peg or off it."""
+        """Gives the disks that lie level, on a peg or off it."""
         flat = [d for d in self._loose() if d.tilt_rad < loose.LEVEL_RAD and self._lies_free(d)]
         return self._resting() + flat
 
@@ -139,7 +144,7 @@ class ToolContacts(RuledDisks):
                 self._strikes.add(f"the {tips[0].name} struck disk {disk.number}")
 
     def _gripped(self, disk: Disk, stance: Stance) -> Pose | None:
-        """Where the disk comes to lie, if the tool takes it now."""
+        """Gives the pose in which the disk comes to lie if the tool takes it now, or None if it cannot."""
         tool, pose, gripped = self._tool, stance.tool, disk.pose.copy()
         if isinstance(tool, Jaws):
             if not stance.gap_mm <= disk.diameter_mm < self._gap_mm or disk.number in self._pressed:
@@ -230,7 +235,7 @@ class ToolContacts(RuledDisks):
                 self._meet(disk, tip, free, math.inf if disk.number in was_pressed else fall_mm)
 
     def _meet(self, disk: Disk, tip: Solid, free: Pose, fall_mm: float) -> None:
-        """From the side the tool pushes a disk, and from above it lands on it."""
+        """Lets one tip push a disk from the side, or land on it from above."""
         slid_mm = (tip.side * self._gap_mm / 2, 0, 0)
         points_mm = applied(self._pushed(free), tip.skin_mm + slid_mm) - disk.centre_mm
         depths_mm = disk.thickness_mm / 2 - points_mm[:, 2]

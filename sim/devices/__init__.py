@@ -1,1 +1,1 @@
-"""Emulators that answer the bytes a real device would."""
+"""Emulates the devices, each of which answers with the bytes that a real one would."""

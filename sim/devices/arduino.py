@@ -1,4 +1,4 @@
-"""An Arduino Uno with our sketch on it: the bootloader, the resets and the pins."""
+"""Emulates an Arduino Uno with our sketch on it: the bootloader, the resets and the pins."""
 
 from typing import Protocol
 
@@ -9,7 +9,7 @@ from sim.devices.pca9685 import Pca9685
 from sim.devices.servo_sketch import ServoSketch
 
 _BOOTLOADER_S = 1.07
-"""It waits for an upload, and takes any bytes that come meanwhile."""
+"""How long the bootloader waits for an upload. It swallows any bytes that come meanwhile."""
 _POWER_ON_S = 0.07
 _BYTE_S = 10 / BAUD
 
@@ -32,6 +32,8 @@ class ServoDriver(Emulator, Protocol):
 
 
 class Arduino:
+    """The `ServoDriver` that runs our sketch's emulation in Python."""
+
     baud = BAUD
 
     def __init__(self, *, resets_on_open: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""The seam that a simulated machine fits: bytes on one side, a tool over the table on the other.
+"""Defines the interface of a simulated machine: bytes on one side, a tool over the table on the other.
 
 A machine knows nothing of disks, pegs, the cable or faults. Lengths are millimetres in the
 world's frame: the table is z = 0, and the machine stands at the origin and faces +x. Every
@@ -16,20 +16,20 @@ from sim.transforms import Array
 
 
 class Emulator(Protocol):
-    """What is at the far end of the cable. Wire time, noise and unplugging are the wire's."""
+    """The device at the far end of the cable. Delay, noise and unplugging are left to the `Wire`."""
 
     @property
     def baud(self) -> int:
-        """A host at any other rate is not understood."""
+        """The device's rate. A host at any other rate is not understood."""
 
     def port_opened(self, time_s: float) -> None:
-        """The host has raised DTR, which resets some boards."""
+        """Tells the device that the host has raised DTR, which resets some boards."""
 
     def receive(self, data: bytes, time_s: float) -> None:
-        """Bytes from the host, cut anywhere. The last of them arrived at `time_s`."""
+        """Takes bytes from the host, cut anywhere. The last of them arrived at `time_s`."""
 
     def transmit(self, time_s: float) -> bytes:
-        """What it has had to say since it was last asked: replies now due, and anything unasked."""
+        """Gives what it has sent since it was last asked: replies now due, and anything unasked."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Jaws:
     stroke_mm: float
     """The widest gap."""
     finger_length_mm: float
-    """From the palm to the tips."""
+    """The length from the palm to the tips."""
     pad_length_mm: float = 16.0
     """The tool's origin is midway along the pads, so half of this short of the tips."""
     pad_width_mm: float = 10.0
@@ -53,7 +53,7 @@ class Cup:
 
     diameter_mm: float
     length_mm: float
-    """From the lip to whatever carries it."""
+    """The length from the lip to whatever carries it."""
     squash_mm: float = 4.0
 
 
@@ -79,18 +79,20 @@ class Stance:
     tool: Pose
     """Its -z runs out along the fingers or the stem, so it is upright when it points down."""
     gap_mm: float = 0.0
-    """Between jaws with nothing in them. They squeeze a disk that is wider than this."""
+    """The gap between jaws with nothing in them. They squeeze a disk that is wider than this."""
     pulling: bool = False
-    """There is vacuum at the cup, or current in the magnet."""
+    """Whether there is vacuum at the cup, or current in the magnet."""
 
 
 class Machine(Protocol):
+    """A simulated machine: its firmware, its motors and its links."""
+
     @property
     def emulator(self) -> Emulator: ...
 
     @property
     def tool(self) -> Tool:
-        """The world draws it, and works out what it touches."""
+        """The tool that it carries. The world draws it, and works out what it touches."""
 
     @property
     def give_mm(self) -> float:
@@ -103,22 +105,22 @@ class Machine(Protocol):
         """Runs the firmware and the motors up to `time_s`. It is called 50 times a second."""
 
     def obstruct(self, by_mm: Array) -> None:
-        """After a step: something holds the tool this far from its stance, beyond `give_mm`."""
+        """Tells it, after a step, that something holds the tool this far off, beyond `give_mm`."""
 
     def carry_to_rest(self) -> None:
-        """A person lifts it clear by hand, to where it rests. Motors that are on do not give."""
+        """Has a person lift it clear, to where it rests. Motors that are on do not give."""
 
     def blocks(self, stance: Stance) -> tuple[Block, ...]:
-        """To draw it by, all but the tool. A pure function, which any thread may call."""
+        """Gives the shapes that draw all but the tool. It changes nothing, so any thread may call it."""
 
     def set_supply(self, on: bool, time_s: float) -> None:
-        """The motors' supply. A power dip takes it away for a moment."""
+        """Switches the motors' supply. A power dip takes it away for a moment."""
 
     def set_usb(self, plugged: bool, time_s: float) -> None:
-        """A board that is fed by its USB cable dies with it."""
+        """Plugs in the USB cable, or pulls it out. A board that is fed by the cable loses power."""
 
     def set_overheated(self, hot: bool) -> None:
-        """Something is heating the motors, or has stopped."""
+        """Starts or stops something that heats the motors."""
 
 
 Builder: TypeAlias = Callable[[np.random.Generator, np.random.Generator], Machine]

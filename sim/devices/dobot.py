@@ -1,4 +1,4 @@
-"""The controller of a Dobot Magician or Magician Lite: frames, a queue and alarms.
+"""Emulates the controller of a Dobot Magician or Magician Lite: frames, a queue and alarms.
 
 It speaks only when asked, and opening its port does not restart it.
 """
@@ -34,6 +34,8 @@ _HOMING_DEG_S, _HOMING_DEG_S2 = 40.0, 100.0
 
 
 class Motors(Protocol):
+    """The motors and angle sensors that the controller is wired to."""
+
     def turn_by(self, by_deg: Sequence[float]) -> None: ...
 
     def sensed_deg(self, *, exactly: bool) -> Four:
@@ -41,6 +43,8 @@ class Motors(Protocol):
 
 
 class Dobot:
+    """The `Emulator` for a Dobot's controller."""
+
     baud = 115200
 
     def __init__(self, model: Model, motors: Motors) -> None:
@@ -49,14 +53,14 @@ class Dobot:
         """The id and parameters of the latest queued commands to have begun, oldest first."""
         self.keeps_restart_alarm = False
         self.recounts = False
-        """Emptying the queue takes its indices back to zero."""
+        """Whether emptying the queue takes its indices back to zero."""
         self._motors = motors
         self._time_s = 0.0
         self.power(True, -_BOOT_S)
 
     def power(self, on: bool, time_s: float) -> None:
         self.joints_deg = self._motors.sensed_deg(exactly=False)
-        """As it believes them to be."""
+        """The joints' angles, as it believes them to be."""
         self.alarms = {_RESTART_ALARM}
         self.pumps = {SUCTION: (False, False), GRIPPER: (False, False)}
         """For each tool, whether the pump runs, and whether it pulls."""
@@ -95,6 +99,7 @@ class Dobot:
         return said
 
     def run_to(self, time_s: float) -> None:
+        """Carries out the queued commands up to that time."""
         self._time_s = max(self._time_s, time_s)
         while self._doing or (self._queue and self._running and not self._halted()):
             self._doing = self._doing or self._run_next()
@@ -199,7 +204,7 @@ class Dobot:
         self._finished = index
 
     def _find_home(self) -> Iterator[None]:
-        """The base swings to its switch at whatever height the arm is, and only then does it fold."""
+        """Homes: the base swings to its switch at whatever height the arm is, and only then it folds."""
         _, rear_deg, fore_deg, _ = self.joints_deg
         switch_deg = self.model.limits_deg[0][1] - 5
         for end_deg in ((switch_deg, rear_deg, fore_deg, 0.0), (switch_deg, 15.0, 15.0, 0.0)):

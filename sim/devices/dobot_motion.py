@@ -1,4 +1,4 @@
-"""The arithmetic of a Dobot's controller: its linkage, its limits and its point-to-point paths."""
+"""Does the arithmetic of a Dobot's controller: its linkage, its limits and its point-to-point paths."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,12 +10,16 @@ Four: TypeAlias = tuple[float, ...]
 
 
 class Refused(Exception):  # noqa: N818
+    """Reports a move that the controller will not make, with the alarm that it raises."""
+
     def __init__(self, alarm: int) -> None:
         self.alarm = alarm
 
 
 @dataclass(frozen=True)
 class Model:
+    """The sizes, limits and firmware habits of one model of Dobot."""
+
     name: bytes
     rear_arm_mm: float
     forearm_mm: float
@@ -23,9 +27,9 @@ class Model:
     up_mm: float
     limits_deg: tuple[tuple[float, float], ...]
     halts_on_alarm: bool
-    """If not, a move that is refused counts as finished."""
+    """Whether an alarm halts the queue. If not, a move that is refused counts as finished."""
     index_wraps: bool
-    """Progress reads as almost 2^64 during a move."""
+    """Whether progress reads as almost 2^64 during a move."""
     depth: int
 
     def pose(self, joints_deg: Sequence[float]) -> Four:
@@ -52,11 +56,13 @@ class Model:
         return self.checked((base_deg, rear_deg, fore_deg, turn_deg - base_deg))
 
     def checked(self, joints_deg: Four) -> Four:
+        """Gives the angles back, or raises `Refused` if they are beyond the limits."""
         if self.limit_alarms(joints_deg) or not all(map(math.isfinite, joints_deg)):
             raise Refused(0x12)
         return joints_deg
 
     def limit_alarms(self, joints_deg: Sequence[float]) -> set[int]:
+        """Gives the alarm for each joint that is beyond a limit."""
         angles_deg = (*joints_deg, 90 + joints_deg[1] - joints_deg[2])
         return {
             0x40 + 2 * joint + (deg < low)
@@ -134,6 +140,7 @@ class Paths:
         return Stroke(start_deg, end_deg, *self._scaled(self.joint_rates), tuple)
 
     def strokes(self, mode: int, target: Four, now_deg: Four) -> list[Stroke]:
+        """Gives the strokes of a point-to-point move in that mode, or raises `Refused`."""
         model = self._model
         start = model.pose(now_deg)
         if mode > 9 or not all(map(math.isfinite, target)):

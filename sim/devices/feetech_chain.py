@@ -1,4 +1,4 @@
-"""A chain of Feetech servos on one wire: bytes in, bytes out."""
+"""Emulates a chain of Feetech servos on one wire: bytes in, bytes out."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ _STALE_S = 0.01
 
 
 class FeetechChain:
+    """The `Emulator` for a servo bus. It passes each frame to the servos that it is for."""
+
     def __init__(self, servos: Sequence[Sts3215], quirks: Quirks, rng: np.random.Generator) -> None:
         self.servos = servos
         self.powered = True
@@ -26,7 +28,7 @@ class FeetechChain:
         self._deferred: dict[int, bytes] = {}
 
     def port_opened(self, time_s: float) -> None:
-        """The servos cannot tell."""
+        """Does nothing, since the servos cannot tell."""
 
     def receive(self, data: bytes, time_s: float) -> None:
         if time_s - self._heard_s > _STALE_S:
@@ -41,7 +43,7 @@ class FeetechChain:
         return answer
 
     def _next_frame(self) -> bytes | None:
-        """The next whole frame, from its id to its checksum."""
+        """Takes the next whole frame, from its id to its checksum, or gives None."""
         while len(self._heard) >= 4:
             first, second, servo_id, length = self._heard[:4]
             if first != 255 or second != 255 or servo_id == 255 or length < 2:
@@ -96,7 +98,7 @@ class FeetechChain:
         return answer
 
     def _who_is_listening(self) -> defaultdict[int, list[Sts3215]]:
-        """The servos that will take a frame for each id."""
+        """Gives the servos that will take a frame for each id."""
         by_id = defaultdict(list)
         for servo in self.servos if self.powered else ():
             if servo.connected and _BAUD_RATES[servo.table[BAUD] % 8] == self.baud:
@@ -105,7 +107,10 @@ class FeetechChain:
         return by_id
 
     def _together(self, replies: list[bytes]) -> bytes:
-        """Servos that share an id answer at once; an owner saw four replies in ten go wrong."""
+        """Gives what is heard when servos that share an id answer at once.
+
+        An owner saw four replies in ten go wrong.
+        """
         if len(replies) > 1 and self._rng.random() < 0.4:
             return self._rng.bytes(len(replies[0]))
         return replies[0] if replies else b""

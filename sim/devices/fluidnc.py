@@ -1,4 +1,4 @@
-"""FluidNC on an ESP32, in the ways that it differs from GRBL, by its source and its owners' logs."""
+"""Emulates FluidNC on an ESP32 where it differs from GRBL, from its source and its owners' logs."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from sim.devices.grbl_reports import listed
 from sim.devices.grbl_words import Refusal
 
 _NUMBERED = {10, 13, 20, 21, 22, 23, 30, 32}
-"""With those of the axes, from 100. The rest are in its configuration file, and have no number."""
+"""The settings that have a number, besides those from 100. The rest are in its configuration file."""
 _START_UP_S = 3.0
 
 
@@ -24,7 +24,7 @@ class FluidNc(Grbl):
         yield from super()._boot(done_s)
 
     def _heeds(self, byte: int) -> bool:
-        """It goes on reporting while it homes, though it ignores a hold then, as GRBL does."""
+        """Also heeds a status request while it homes, though it ignores a hold then, as GRBL does."""
         return byte == ord("?") or super()._heeds(byte)
 
     def _listed_settings(self) -> list[str]:

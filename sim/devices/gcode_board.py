@@ -1,4 +1,4 @@
-"""What a GRBL board and a Marlin board have in common: a bootloader, a main loop and three motors."""
+"""Emulates what GRBL and Marlin boards have in common: a bootloader, a main loop and three motors."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Sequence
@@ -39,6 +39,7 @@ class GcodeBoard(ABC):
         return float(not self.tool_on)
 
     def power(self, on: bool, time_s: float, bootloader_s: float = _BOOTLOADER_S) -> None:
+        """Switches the board on or off. Either way, it stops dead and forgets where it is."""
         self.run_to(time_s)
         self.stepping.abandon()
         self.stepping.counted_mm = [0.0, 0.0, 0.0]
@@ -65,6 +66,7 @@ class GcodeBoard(ABC):
         return said
 
     def run_to(self, time_s: float) -> None:
+        """Runs the motors up to that time, and then the firmware until it next waits."""
         if time_s > self.time_s:
             self._pass(time_s - self.time_s)
             self.time_s = time_s
@@ -73,14 +75,14 @@ class GcodeBoard(ABC):
 
     @abstractmethod
     def _forget(self) -> None:
-        """Everything that is in RAM, and every output."""
+        """Resets everything that is in RAM, and every output."""
 
     @abstractmethod
     def _hear(self, data: bytes) -> None: ...
 
     @abstractmethod
     def _pass(self, duration_s: float) -> None:
-        """What goes on in interrupts, whatever the main loop is doing."""
+        """Does what goes on in interrupts for that long, whatever the main loop is doing."""
 
     @abstractmethod
     def _main(self) -> Iterator[None]: ...
@@ -110,7 +112,7 @@ class GcodeBoard(ABC):
     def _shift(
         self, by_mm: Sequence[float], speed_mm_s: float, ramps_mm_s2: Sequence[float]
     ) -> Iterator[None]:
-        """Each axis at that speed at most, as in homing."""
+        """Moves by that much, with each axis at that speed at most, as in homing."""
         end_mm = [now + by for now, by in zip(self.stepping.goal_mm, by_mm, strict=True)]
         self.stepping.plan(end_mm, 2 * speed_mm_s, [speed_mm_s] * 3, ramps_mm_s2)
         yield from self._drain()

@@ -1,4 +1,7 @@
-"""GRBL 1.1h on an Uno, with a tool on its coolant or spindle pin. Arcs and probing are left out."""
+"""Emulates GRBL 1.1h on an Uno, with a tool on its coolant or spindle pin.
+
+Arcs and probing are left out.
+"""
 
 import math
 import re
@@ -19,6 +22,8 @@ _LINE_END = re.compile(rb"[\r\n]")
 
 
 class Grbl(GcodeBoard):
+    """The `Emulator` for a board that runs GRBL."""
+
     _NEWLINE = "\r\n"
     _GREETING: tuple[str, ...] = ("", "Grbl 1.1h ['$' for help]")
     _LOCKED = "[MSG:'$H'|'$X' to unlock]"
@@ -89,7 +94,10 @@ class Grbl(GcodeBoard):
                     self.run_to(self.time_s)
 
     def _heeds(self, byte: int) -> bool:
-        """While it homes it heeds nothing but a reset and the door: not even a hold."""
+        """Says whether it acts on a real-time byte now.
+
+        While it homes it heeds nothing but a reset and the door, not even a hold.
+        """
         return not self._deaf
 
     def _listed_settings(self) -> list[str]:
@@ -262,7 +270,7 @@ class Grbl(GcodeBoard):
         self._mode, self._deaf = "Idle", False
 
     def _critical(self, alarm: int) -> Iterator[None]:
-        """Only a reset ends it."""
+        """Raises a critical alarm, which only a reset ends."""
         self.stepping.abandon()
         self._gcode.outputs_off()
         self._mode, self._deaf = "Alarm", True

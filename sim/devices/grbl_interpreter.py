@@ -1,4 +1,4 @@
-"""GRBL's G-code state: the modes, offsets and outputs that a reset forgets."""
+"""Keeps GRBL's G-code state: the modes, offsets and outputs that a reset forgets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,6 +28,8 @@ class Order:
 
 
 class Interpreter:
+    """Checks each line of G-code against the present modes, and then adopts it."""
+
     def __init__(self, stored_offset_mm: Sequence[float]) -> None:
         self.modes = dict(_AT_RESET)
         self.feed_mm_min = 0.0
@@ -40,11 +42,15 @@ class Interpreter:
         return [a + b for a, b in zip(self._stored_offset_mm, self.g92_mm, strict=True)]
 
     def described(self) -> str:
+        """Gives the reply to `$G`."""
         modes = " ".join(self.modes[group] for group in _AT_RESET)
         return f"[GC:{modes} T0 F{self.feed_mm_min:.0f} S{self.spindle_rpm:.0f}]"
 
     def check(self, words: Words, at_mm: Sequence[float], *, jog: bool = False) -> Order:
-        """Changes nothing, as a refused line must not."""
+        """Gives what a line asks for, or raises `Refusal`.
+
+        It changes nothing, since a refused line must leave no trace.
+        """
         modes, once = self.modes | words.codes, words.codes.get("once")
         scale = 25.4 if modes["units"] == "G20" else 1.0
         given = [words.values[a] * scale if a in words.values else None for a in "XYZ"]
@@ -84,6 +90,7 @@ class Interpreter:
         )
 
     def adopt(self, words: Words, order: Order) -> None:
+        """Takes on the modes, the feed and the offset of a line that has passed `check`."""
         self.modes |= {group: code for group, code in words.codes.items() if group in _AT_RESET}
         self.feed_mm_min = order.feed_mm_min
         self.spindle_rpm = words.values.get("S", self.spindle_rpm)

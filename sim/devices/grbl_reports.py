@@ -1,4 +1,4 @@
-"""GRBL's stored settings, and its status report with the fields that come only now and then."""
+"""Gives GRBL's stored settings, and its status report with the fields that come only now and then."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,6 +9,7 @@ _FRACTIONAL = (11, 12, 24, 25, 27)
 
 
 def settings_from(text: str) -> dict[int, float]:
+    """Parses settings that are written as `$0=10 $1=25`."""
     pairs = (word.removeprefix("$").split("=") for word in text.split())
     return {int(number): float(value) for number, value in pairs}
 
@@ -21,6 +22,7 @@ DEFAULT_SETTINGS = settings_from(
 
 
 def listed(settings: Mapping[int, float]) -> list[str]:
+    """Gives the lines of the reply to `$$`."""
     return [
         f"${number}={value:.{3 if number in _FRACTIONAL or number >= 100 else 0}f}"
         for number, value in settings.items()
@@ -28,6 +30,8 @@ def listed(settings: Mapping[int, float]) -> list[str]:
 
 
 class Reporter:
+    """Writes the replies to `?`, and counts down to the fields that only some of them carry."""
+
     def __init__(self, settings: Mapping[int, float]) -> None:
         self.until_offset = self.until_overrides = 0
         """Reports still to go before the one that carries that field."""

@@ -1,4 +1,4 @@
-"""How GRBL 1.1 reads a line of G-code, and the error that it gives for each way of being wrong."""
+"""Reads a line of G-code as GRBL 1.1 does, with the error that it gives for each mistake."""
 
 import re
 from dataclasses import dataclass, field
@@ -31,6 +31,8 @@ class Refusal(Exception):  # noqa: N818
 
 @dataclass
 class Words:
+    """One line of G-code, split into its codes and its values."""
+
     codes: dict[str, str] = field(default_factory=dict)
     """The G or M code given for each modal group."""
     values: dict[str, float] = field(default_factory=dict)
@@ -47,6 +49,7 @@ def tidied(raw: bytes) -> str:
 
 
 def number_at(line: str, start: int) -> tuple[float, int]:
+    """Gives the number that begins at `start`, and where it ends."""
     found = _NUMBER.match(line, start)
     if not found:
         raise Refusal(2)
@@ -54,6 +57,7 @@ def number_at(line: str, start: int) -> tuple[float, int]:
 
 
 def read_words(line: str) -> Words:
+    """Splits a tidied line into its words, or raises `Refusal`."""
     words, at = Words(), 0
     while at < len(line):
         letter = line[at]

@@ -1,4 +1,4 @@
-"""Marlin 2 on a printer, with a magnet or a pump on its fan output, or jaws on a servo."""
+"""Emulates Marlin 2 on a printer, with a magnet or a pump on its fan output, or jaws on a servo."""
 
 import math
 import re
@@ -12,13 +12,13 @@ from sim.devices.stepping import Slides
 _PLANNED_MOVES = 15
 _FIRST_MOVE_DELAY_S = 0.1
 _KILL_WAIT_S = 0.6
-"""It lets its last words out before it stops the interrupts, so the steppers run on."""
+"""How long the steppers run on after a kill, while it finishes sending its last message."""
 _HOMING_MM_S = (50.0, 50.0, 15.0)
 _SERVO_SHUT_DEG, _SERVO_OPEN_DEG = 10, 100
 _COMMAND = re.compile(r"(?:N-?\d+ *)?([GM]\d+)(.*?)(?:\*\d*)?")
 _WORD = re.compile(r"([A-Z]) *([-+]?(?:\d+\.?\d*|\.\d+))?")
 _ACCEPTED = {"G21", "M17", "M105", "M110", "M112", "M220", "M410"}
-"""With nothing more to do by the time that their turn comes."""
+"""The commands that need nothing more than an "ok" by the time that their turn comes."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Build:
 
 
 class Marlin(GcodeBoard):
+    """The `Emulator` for a board that runs Marlin."""
+
     def __init__(self, slides: Slides, build: Build) -> None:
         super().__init__(slides)
         self.baud, self.resets_on_open, self._build = build.baud, build.resets_on_open, build
@@ -104,7 +106,10 @@ class Marlin(GcodeBoard):
             yield
 
     def _read(self) -> Iterator[None]:
-        """With no emergency parser, these two act as they are queued, and only if unnumbered."""
+        """Queues the lines that have come, and acts at once on M410 and M112.
+
+        With no emergency parser, those two act as they are queued, and only if unnumbered.
+        """
         for line in self._queue.read():
             if line.startswith("M410"):
                 self.stepping.abandon()
@@ -156,7 +161,10 @@ class Marlin(GcodeBoard):
             yield from self._unknown(text)
 
     def _set(self, code: str, words: dict[str, float]) -> bool:
-        """None of these waits for the moves before it."""
+        """Obeys a command that changes a setting or an output, and says whether it was one.
+
+        None of these waits for the moves before it.
+        """
         match code:
             case "G90" | "G91":
                 self._relative = code == "G91"
@@ -222,7 +230,7 @@ class Marlin(GcodeBoard):
         )
 
     def _home(self, lift_mm: float) -> Iterator[None]:
-        """It lifts to where it believes that height to be, crosses the bed, and only then goes down."""
+        """Homes: it lifts to where it believes that height is, crosses the bed, and only then goes down."""
         yield from self._drain()
         ramps, self._motors_on, self._still_s = self._build.ramps_mm_s2, True, -math.inf
         up_mm = max(lift_mm - self.stepping.goal_mm[2], 0)

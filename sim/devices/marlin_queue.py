@@ -1,4 +1,4 @@
-"""How Marlin takes lines off the wire: numbered, summed, and asked for again when they are wrong."""
+"""Takes lines off the wire as Marlin does: numbered, summed, and asked for again when they are wrong."""
 
 import re
 from collections import deque
@@ -9,6 +9,8 @@ _INTEGER = re.compile(r" *[-+]?\d+")
 
 
 class CommandQueue:
+    """Marlin's receive buffer and its queue of four commands."""
+
     def __init__(self, say: Callable[..., None], drops_repeats: bool) -> None:
         """Makes an empty queue.
 

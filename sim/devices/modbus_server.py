@@ -1,4 +1,4 @@
-"""The device's end of Modbus RTU, framed as our sketch frames it."""
+"""Emulates the device's end of Modbus RTU, framed as our sketch frames it."""
 
 import struct
 from collections.abc import Sequence
@@ -12,6 +12,8 @@ _MOST_READ, _MOST_WRITTEN, _LONGEST_FRAME = 125, 123, 256
 
 
 class RefusalError(Exception):
+    """Has the request answered with this Modbus exception code."""
+
     def __init__(self, code: Refusal) -> None:
         self.code = code
 
@@ -25,12 +27,14 @@ class Registers(Protocol):
 
 
 class ModbusServer:
+    """Cuts requests out of the bytes that arrive, and answers them from a device's registers."""
+
     def __init__(self, registers: Registers) -> None:
         self._registers = registers
         self._frame = bytearray()
         self._crc = 0xFFFF
         self._lost = False
-        """After a bad frame nothing says where the next begins, until the line falls silent."""
+        """Whether a frame was bad. Nothing then says where the next begins, until the line is silent."""
         self._heard_s = 0.0
 
     def receive(self, data: bytes, began_s: float, ended_s: float) -> bytes:

@@ -1,4 +1,4 @@
-"""The firmware of a myCobot 280 M5, from the maker's SDK and documents, and from owners' reports.
+"""Emulates a myCobot 280 M5's firmware, from the maker's SDK and documents and owners' reports.
 
 The firmware's source is not public. Where the SDK leaves its behaviour open, `Quirks` chooses.
 """
@@ -26,6 +26,8 @@ _POSE_SCALES = np.array([10, 10, 10, 100, 100, 100])
 
 @dataclass(frozen=True)
 class Quirks:
+    """The behaviour that the SDK leaves open, or that differs from one arm to the next."""
+
     acknowledges_commands: bool = True
     base_restarts_on_open: bool = False
     top_speed_mm_s: float = 160.0
@@ -35,6 +37,8 @@ class Quirks:
 
 
 class MyCobot:
+    """The `Emulator` for a myCobot 280."""
+
     baud = 115_200
 
     def __init__(
@@ -93,6 +97,7 @@ class MyCobot:
         return said
 
     def advance(self, duration_s: float) -> None:
+        """Moves the servos' goals along the present path, or begins the next move."""
         if self._path is None and self._waiting:
             self._plan(*self._waiting.popleft())
         if self._path and not self._paused:

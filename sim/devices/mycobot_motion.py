@@ -1,4 +1,4 @@
-"""A myCobot 280's chain of links, and the paths that its firmware plans along it."""
+"""Models a myCobot 280's chain of links, and the paths that its firmware plans along it."""
 
 import math
 from collections.abc import Sequence
@@ -31,6 +31,8 @@ _MM_PER_DEG = 1.5
 
 
 class RefusedMoveError(Exception):
+    """Reports a move that the firmware will not make, with the error code that it stores."""
+
     def __init__(self, code: int) -> None:
         self.code = code
 
@@ -92,6 +94,7 @@ def joint_path(start_deg: Array, end_deg: Array, speed_deg_s: float) -> Path:
 
 
 def straight_path(start_deg: Array, pose: Sequence[float], speed_mm_s: float) -> Path:
+    """Plans a linear move of the flange to that pose, or raises `RefusedMoveError`."""
     start = frames(start_deg)[-1]
     by_mm, facing = np.subtract(pose[:3], start[:3, 3]), Rotation.from_matrix(start[:3, :3])
     turn = (Rotation.from_euler("xyz", pose[3:], degrees=True) * facing.inv()).as_rotvec()

@@ -1,4 +1,4 @@
-"""NXP's PCA9685, from its data sheet: sixteen outputs, set over I2C and timed by its own oscillator."""
+"""Emulates NXP's PCA9685 from its data sheet: sixteen outputs, set over I2C."""
 
 ADDRESS = 0x40
 
@@ -8,12 +8,14 @@ _OUTPUTS, _COUNTS = 16, 4096
 
 
 class Pca9685:
+    """One chip's registers, and the pulses that its own oscillator makes of them."""
+
     def __init__(self, oscillator_mhz: float = 25.0) -> None:
-        """Owners have measured oscillators from 23 to 27 MHz."""
+        """Powers the chip up. Owners have measured oscillators from 23 to 27 MHz."""
         self.oscillator_mhz = oscillator_mhz
         self.on_bus = True
         self.timing_wire_fitted = True
-        """From its last output back to the Arduino."""
+        """Whether a wire runs from its last output back to the Arduino."""
         self.reset()
 
     def reset(self) -> None:

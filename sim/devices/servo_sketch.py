@@ -1,4 +1,4 @@
-"""What our sketch does between one reset and the next, behind its registers."""
+"""Emulates what our sketch does behind its registers, between one reset and the next."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -26,6 +26,8 @@ class _Segment:
 
 
 class ServoSketch:
+    """The sketch's state, its queue of segments and its registers."""
+
     def __init__(self, boots: int, grounded: set[int], pca9685: Pca9685 | None) -> None:
         """Starts the sketch.
 
@@ -61,6 +63,7 @@ class ServoSketch:
         return _SOFT_START_DUTY if self._state is State.STARTING else 1.0
 
     def run_until(self, time_s: float) -> None:
+        """Plays the queue up to that time, and holds if the host is silent or the stop is pressed."""
         silent_s = self._asked_s + spec.SILENCE_MS / 1000
         if time_s > silent_s and (self._queue or self._state is State.STARTING):
             self._advance(silent_s)

@@ -1,4 +1,4 @@
-"""The motion planner of a G-code board: straight blocks, with ramps, run through open-loop motors."""
+"""Emulates a G-code board's motion planner: straight blocks, with ramps, on open-loop motors."""
 
 import math
 from collections import deque
@@ -30,21 +30,25 @@ class _Block:
 
 
 class Stepping:
+    """Queues straight moves, and steps the motors through them."""
+
     def __init__(self, slides: Slides) -> None:
         self.counted_mm = [0.0, 0.0, 0.0]
         """Where the board believes it is."""
         self.speed_mm_s = 0.0
         self.braking = False
-        """A feed hold: slow to a stop, and keep the rest of the plan."""
+        """Whether a feed hold is on, so that it slows to a stop and keeps the rest of the plan."""
         self._slides = slides
         self._blocks: deque[_Block] = deque()
 
     @property
     def planned(self) -> int:
+        """How many moves are queued, counting the one under way."""
         return len(self._blocks)
 
     @property
     def goal_mm(self) -> tuple[float, ...]:
+        """Where the last queued move ends."""
         return self._blocks[-1].end_mm if self._blocks else tuple(self.counted_mm)
 
     def plan(
@@ -55,6 +59,7 @@ class Stepping:
         axis_ramps_mm_s2: Sequence[float],
         ramp_mm_s2: float = math.inf,
     ) -> None:
+        """Queues a straight move, with its speed and ramp cut to what each axis allows."""
         start_mm = self.goal_mm
         length_mm = math.dist(start_mm, end_mm)
         if length_mm < 1e-4:
@@ -96,7 +101,7 @@ class Stepping:
             self.speed_mm_s = 0.0
 
     def _phase(self, block: _Block) -> tuple[float, float]:
-        """The acceleration now, and for how long it holds."""
+        """Gives the acceleration now, and for how long it holds."""
         speed, ramp, leaving = self.speed_mm_s, block.ramp_mm_s2, self._leaving_mm_s()
         spare_mm = block.left_mm - (speed**2 - leaving**2) / (2 * ramp)
         if self.braking or spare_mm < 1e-6:
@@ -108,7 +113,7 @@ class Stepping:
         return 0.0, min(spare_mm, block.left_mm) / speed
 
     def _leaving_mm_s(self) -> float:
-        """The fastest that the first block may end, and still stop by the end of the last."""
+        """Gives the fastest that the first block may end, and still stop by the end of the last."""
         speed_mm_s = 0.0
         for index in range(len(self._blocks) - 1, 0, -1):
             before, block = self._blocks[index - 1], self._blocks[index]

@@ -1,4 +1,4 @@
-"""One Feetech STS3215 servo: its control table, and the motor that obeys it.
+"""Emulates one Feetech STS3215 servo: its control table, and the motor that obeys it.
 
 Written from the maker's tables, with nothing shared with the driver. Where the maker is silent,
 `Quirks` chooses, and the defaults are the less forgiving choices.
@@ -18,7 +18,7 @@ TRIPPED_TORQUE, OVERLOAD_TIME, OVERLOAD_THRESHOLD = 34, 35, 36
 TORQUE_SWITCH, ACCELERATION, GOAL, SPEED_CAP, TORQUE_LIMIT, LOCK = 40, 41, 42, 46, 48, 55
 POSITION, MAX_ACCELERATION = 56, 85
 MULTI_TURN_BIT = 16
-"""Of the phase. With it the position counts whole turns from power-up, and can be negative."""
+"""A bit of the phase. With it the position counts whole turns from power-up, and can be negative."""
 VOLTAGE_FAULT, HEAT_FAULT, OVERLOAD_FAULT = 1, 4, 32
 
 _FACTORY_BYTES = {
@@ -46,7 +46,7 @@ _FACTORY_WORDS = {3: 777, MAX_POSITION: 4095, MAX_TORQUE: 1000, CURRENT_LIMIT: 5
 _EEPROM = {*range(ID, TORQUE_SWITCH), MAX_ACCELERATION}
 _TOP_SPEED_TICKS_S = 3070.0
 _SAG_TICKS_PER_NM = 17.0
-"""At the factory gain: owners measure 20 to 30 ticks at 15 kg cm."""
+"""The sag under load at the factory gain. Owners measure 20 to 30 ticks at 15 kg cm."""
 _GEAR_FRICTION_NM = 0.12
 _SINKING_TICKS_S = 400.0
 _ROOM_C = 24.0
@@ -54,6 +54,8 @@ _ROOM_C = 24.0
 
 @dataclass(frozen=True)
 class Quirks:
+    """The behaviour on which the maker's tables are silent."""
+
     locked_writes_ignored: bool = True
     goal_zero_at_power_up: bool = True
     silent_servo_ends_sync_read: bool = True
@@ -64,6 +66,8 @@ class Quirks:
 
 
 class Sts3215:
+    """One servo's control table, motor and temperature."""
+
     def __init__(self, shaft_ticks: float, quirks: Quirks, lag_s: float = 0.035) -> None:
         self.shaft_ticks = shaft_ticks
         """Where the motor's side of the gears is, by the encoder's own count."""
@@ -83,6 +87,7 @@ class Sts3215:
         self.power_up()
 
     def power_up(self) -> None:
+        """Restarts the servo from what is saved in its EEPROM."""
         self.table = bytearray(self._saved)
         self.table[LOCK] = 1
         self._put_word(TORQUE_LIMIT, self.word(MAX_TORQUE))
@@ -95,7 +100,7 @@ class Sts3215:
         self._speed_ticks_s = self._load = self._overloaded_s = 0.0
 
     def program(self, address: int, value: int, size: int = 1) -> None:
-        """As saved by an earlier owner's software."""
+        """Saves a value in the EEPROM, as an earlier owner's software did, and restarts the servo."""
         self._saved[address : address + size] = value.to_bytes(size, "little")
         self.power_up()
 
@@ -104,6 +109,7 @@ class Sts3215:
 
     @property
     def driven(self) -> bool:
+        """Whether the motor is holding or moving: its torque is on, and it is not too hot."""
         return self.table[TORQUE_SWITCH] == 1 and self.temperature_c <= self.table[MAX_TEMPERATURE]
 
     @property
@@ -157,7 +163,7 @@ class Sts3215:
         self._take_in_settings()
 
     def step(self, duration_s: float, weight_nm: float) -> None:
-        """`weight_nm` is the torque that gravity puts on the shaft, towards higher counts."""
+        """Runs the motor for one step. `weight_nm` is gravity's torque, towards higher counts."""
         before_ticks, driven = self.shaft_ticks, self.driven
         if abs(weight_nm) > _GEAR_FRICTION_NM + driven * self._duty_limit * STALL_TORQUE_NM:
             self.shaft_ticks += math.copysign(_SINKING_TICKS_S * duration_s, weight_nm)
@@ -191,7 +197,7 @@ class Sts3215:
             self.shaft_ticks += math.copysign(min(step_ticks, most_ticks), error_ticks)
 
     def _advance_aim(self, duration_s: float) -> None:
-        """The servo's own ramp, which makes for each goal as if it were the last."""
+        """Runs the servo's own ramp, which makes for each goal as if it were the last."""
         goal_ticks: float = _from_sign_bit(self.word(GOAL), 15)
         # It drives to the nearer end of its range, though the register keeps what was written.
         goal_ticks = _within(goal_ticks, *self._range_ticks)

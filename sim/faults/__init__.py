@@ -1,1 +1,1 @@
-"""The named faults, and when they strike."""
+"""Defines the named faults, and when they strike."""

@@ -1,4 +1,4 @@
-"""Bumps to the board and the camera, and putting them back."""
+"""Bumps the board and the camera, and puts them back."""
 
 import math
 from dataclasses import replace
@@ -13,11 +13,11 @@ from sim.world import World
 _BOARD_MM, _BOARD_DEG = 15.0, 5.0
 _CAMERA_MM, _CAMERA_DEG = 10.0, 3.0
 _PUT_BACK_SHARE = 0.02
-"""Of a bump: nobody puts a thing back exactly."""
+"""The share of a bump that is left, since nobody puts a thing back exactly."""
 
 
 def bumped_board(home: Board, rng: np.random.Generator, share: float = 1.0) -> Board:
-    """Slid and turned, but with no peg further from its place than the clamp allows."""
+    """Gives the board slid and turned, with no peg further from its place than the clamp allows."""
     about_middle = placed(np.append(home.axes_mm.mean(axis=0), 0))
     while True:
         turn_rad = share * math.radians(rng.uniform(-_BOARD_DEG, _BOARD_DEG))
@@ -28,6 +28,7 @@ def bumped_board(home: Board, rng: np.random.Generator, share: float = 1.0) -> B
 
 
 def bumped_view(home: View, rng: np.random.Generator, share: float = 1.0) -> View:
+    """Gives the camera shifted and turned a little from where it was set up."""
     shift_mm = within_ball(rng, share * _CAMERA_MM)
     right_deg, down_deg, roll_deg = within_ball(rng, share * _CAMERA_DEG).tolist()
     swing_mm = math.dist(home.eye_mm, home.target_mm) * np.radians([right_deg, down_deg])
@@ -40,6 +41,7 @@ def bumped_view(home: View, rng: np.random.Generator, share: float = 1.0) -> Vie
 
 
 def put_back(world: World, rng: np.random.Generator) -> None:
+    """Has a person put the board and the camera back, very nearly where they were."""
     world.move_board(bumped_board(world.board_as_clamped, rng, _PUT_BACK_SHARE))
     world.move_camera(bumped_view(world.view_as_set_up, rng, _PUT_BACK_SHARE))
     world.note("person", did="put the board and the camera back")

@@ -1,4 +1,4 @@
-"""The faults that befall a disk in the tool. Each begins at a grip."""
+"""Defines the faults that befall a disk in the tool. Each begins at a grip."""
 
 from collections.abc import Iterator
 
@@ -9,18 +9,19 @@ from sim.transforms import Array, placed, within_ball
 from sim.world import World
 
 _SHARE_OF_THE_WAY = (0.2, 0.42)
-"""From one peg to the next. Between two steps, a fast arm covers an eighth of it."""
+"""Where a disk is dropped, from one peg to the next. A fast arm covers an eighth of it in a step."""
 _FALLS_WITHIN_MM = 8.0
 
 
 def _while_held(world: World) -> Iterator[tuple[int, Array]]:
-    """The gripped disk and its centre, once a step, for as long as the jaws have it."""
+    """Yields the gripped disk and its centre, once a step, for as long as the jaws have it."""
     disk = world.contacts.held
     while disk is not None and world.contacts.held == disk:
         yield disk, world.contacts.poses[disk][:3, 3]
 
 
 def miss_grasp(world: World, rng: np.random.Generator) -> Iterator[None]:
+    """Lets the disk slip out as soon as it has been lifted a little."""
     start_mm = None
     for _, centre_mm in _while_held(world):
         start_mm = start_mm or centre_mm[2]
@@ -31,6 +32,7 @@ def miss_grasp(world: World, rng: np.random.Generator) -> Iterator[None]:
 
 
 def drop(world: World, rng: np.random.Generator) -> Iterator[None]:
+    """Drops the disk on its way from one peg to the next."""
     share = rng.uniform(*_SHARE_OF_THE_WAY)
     for _, centre_mm in _while_held(world):
         board = world.board
@@ -42,6 +44,7 @@ def drop(world: World, rng: np.random.Generator) -> Iterator[None]:
 
 
 def lodge(world: World, rng: np.random.Generator) -> Iterator[None]:
+    """Leaves the disk askew on the tip of the peg that it is brought to."""
     for disk, centre_mm in _while_held(world):
         board = world.board
         peg, off_axis_mm = board.nearest_peg(centre_mm)
@@ -55,7 +58,7 @@ def lodge(world: World, rng: np.random.Generator) -> Iterator[None]:
 
 
 def double_pick(world: World, rng: np.random.Generator) -> Iterator[None]:
-    """Waits for a grip that has a disk beneath it."""
+    """Brings up the disk beneath as well, at the first grip that has one beneath it."""
     truth_log = world.truth_log
     while True:
         held = world.contacts.held
@@ -72,7 +75,7 @@ def double_pick(world: World, rng: np.random.Generator) -> Iterator[None]:
 
 
 def _cling(world: World, disk: int, peg: int, rng: np.random.Generator) -> Iterator[None]:
-    """It comes up stuck under the held one, until the peg's tip strips it off or it falls."""
+    """Lifts a disk stuck under the held one, until the peg's tip strips it off or it falls."""
     x_mm, y_mm, seat_mm = world.contacts.poses[disk][:3, 3].tolist()
     for _, centre_mm in _while_held(world):
         board = world.board

@@ -1,4 +1,7 @@
-"""Named mishaps. Each strikes in the move that begins with a given grip, and sees itself out."""
+"""Schedules the named faults.
+
+Each strikes in the move that begins with a given grip, and ends by itself.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +24,7 @@ _LONGEST_GAP_S = 1.5
 
 
 class Phase(IntEnum):
-    """Of a move, as the truth has it."""
+    """How far a move has really got."""
 
     GRIPPED = 0
     LIFTED = 1
@@ -33,7 +36,7 @@ class Phase(IntEnum):
 
 @dataclass(frozen=True)
 class Schedule:
-    """Either at the K-th grip at a peg, counting from 1, or with a probability at each."""
+    """When a fault strikes: at the K-th grip at a peg, counting from 1, or with a probability at each."""
 
     name: str
     at_grip: int | None = None
@@ -43,6 +46,7 @@ class Schedule:
 
 
 def strike_as_scheduled(world: World, schedules: Sequence[Schedule]) -> Iterator[None]:
+    """Starts the faults that are due at each grip. It is a task that never ends."""
     rng = world.noise("faults")
     while True:
         yield from _until_next_grip(world)
@@ -92,7 +96,7 @@ def _phase(world: World) -> Phase:
 
 
 def _meddle(name: str, world: World, rng: np.random.Generator, *, legal: bool) -> Iterator[None]:
-    """Somebody moves a top disk, as soon as there is such a move that the arm is not in the way of."""
+    """Has somebody move a top disk, as soon as the arm is out of the way of such a move."""
     while True:
         stacks = world.truth_log.stacks()
         choices = [
@@ -108,7 +112,7 @@ def _meddle(name: str, world: World, rng: np.random.Generator, *, legal: bool) -
 
 
 def _bump_board(world: World, rng: np.random.Generator) -> Iterator[None]:
-    """The clamp keeps the board near its place, however often it is hit."""
+    """Bumps the board from where it was clamped, so that it stays near there however often it is hit."""
     world.move_board(bumps.bumped_board(world.board_as_clamped, rng))
     world.truth_log.excuses.board_changed("bump", world.time_s)
     world.note("fault", name="bump-board")

@@ -1,1 +1,1 @@
-"""The simulated camera: a scene goes in, a picture comes out."""
+"""Simulates the camera: a scene goes in, and a picture comes out."""

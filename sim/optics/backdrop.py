@@ -1,4 +1,4 @@
-"""What lies behind everything: the table, the room beyond it, and the grain of wood."""
+"""Draws what lies behind everything: the table, the room beyond it, and the grain of wood."""
 
 import math
 from typing import cast
@@ -14,7 +14,7 @@ _FARTHEST_MM = 5000.0
 
 
 def empty_room(view: View, room: Room, rays: Rays) -> tuple[Picture, Field]:
-    """The colour and nearness of each pixel with nothing on the table."""
+    """Gives the colour and nearness of each pixel with nothing on the table."""
     rng = np.random.default_rng(room.pattern_seed)
     nearness = np.maximum(
         rays.linear(-view.axes[:, 2] / max(view.eye_mm[2], 1e-3)), 1 / _FARTHEST_MM
@@ -36,13 +36,13 @@ def empty_room(view: View, room: Room, rays: Rays) -> tuple[Picture, Field]:
 
 
 def table_place_mm(view: View, rays: Rays, nearness: Field) -> tuple[Field, Field]:
-    """The world's x and y of what each pixel sees."""
+    """Gives the world's x and y of what each pixel sees."""
     x, y = (rays.linear(view.axes[:, i]) / nearness + float(view.eye_mm[i]) for i in range(2))
     return x, y
 
 
 def wood_grain(along_mm: Field, across_mm: Field, rng: np.random.Generator) -> Field:
-    """Streaks about zero, with a standard deviation near 1."""
+    """Gives streaks that vary about zero, with a standard deviation near 1."""
     across_mm = across_mm + 3.5 * _noise(along_mm / 110, across_mm / 45, rng)
     bands = _noise(along_mm / 260, across_mm / 7, rng)
     return 0.8 * bands + 0.7 * _noise(along_mm / 45, across_mm / 1.3, rng)
@@ -66,13 +66,13 @@ def _pattern(surface: Surface, x_mm: Field, y_mm: Field, rng: np.random.Generato
 
 
 def _noise(u: Field, v: Field, rng: np.random.Generator) -> Field:
-    """Smooth noise with features one unit across."""
+    """Gives smooth noise with features one unit across."""
     tile = rng.standard_normal((128, 128), np.float32)
     return cast(Field, cv2.remap(tile, u, v, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP))
 
 
 def _drop_something(table: Picture, view: View, rng: np.random.Generator) -> None:
-    """A leaflet, a pen or a coaster, in any colour that a disk might have."""
+    """Paints a leaflet, a pen or a coaster on the table, in any colour that a disk might have."""
     corners = int(rng.choice([4, 4, 24]))
     turn = (np.arange(corners) + 0.5) * math.tau / corners
     length_mm = rng.uniform(12, 90)
@@ -88,7 +88,7 @@ def _drop_something(table: Picture, view: View, rng: np.random.Generator) -> Non
 
 
 def _far_wall(view: View, room: Room, rng: np.random.Generator) -> Picture:
-    """Painted small and enlarged, which puts it out of focus."""
+    """Paints the wall small and enlarges it, which puts it out of focus."""
     folds = 1 + 0.07 * cv2.resize(rng.standard_normal((2, 40)), (160, 120))
     wall = np.clip(folds[..., None] * room.backdrop_colour[::-1], 0, 255).astype(np.uint8)
     for _ in range(room.clutter):

@@ -1,4 +1,4 @@
-"""The quick way to draw blocks, of which an arm has twenty and moves them all in every frame.
+"""Draws blocks quickly, since an arm has twenty and moves them all in every frame.
 
 Their corners are projected together and their faces filled as polygons, true to about a pixel.
 """
@@ -32,10 +32,11 @@ class Polygons:
     window: Window
     faces: list[tuple[NDArray[np.int32], list[float]]]
     nearness: Field
-    """Of the faces' planes, which carry on past the block's edges."""
+    """The nearness of the faces' planes, which carry on past the block's edges."""
     solid_nearness: Field
 
     def paint(self, colour: Picture, nearness: Field) -> None:
+        """Paints the faces into a picture and its depth buffer, wherever they are in front."""
         behind, behind_nearness = colour[self.window], nearness[self.window]
         painted = behind.copy()
         for corners, face_colour in self.faces:
@@ -51,7 +52,7 @@ def polygons_of(
     rays: Rays,
     lighting: Lighting,
 ) -> list[Polygons | None]:
-    """None for a block that is out of sight, or partly behind the camera."""
+    """Gives each block's faces, or None for one that is out of sight or partly behind the camera."""
     poses = np.array([block.pose for block in blocks])
     sizes_mm = np.array([block.size_mm for block in blocks])
     own_axes, centres_mm = poses[:, :3, :3].transpose(0, 2, 1), poses[:, None, :3, 3]

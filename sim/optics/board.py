@@ -1,4 +1,4 @@
-"""The board's grain, and its own shadow, which never moves and so is painted on."""
+"""Paints the board's grain, and its own shadow, which never moves."""
 
 from dataclasses import replace
 from typing import cast

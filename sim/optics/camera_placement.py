@@ -1,4 +1,4 @@
-"""Where somebody stands the camera, to suit the board."""
+"""Places the camera as somebody would, to suit the board."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from sim.transforms import Array
 
 
 def aimed_at(design: Design, pegs: int, rng: np.random.Generator) -> View:
-    """The reference view, moved with the board, and nearer or further to keep it framed alike."""
+    """Gives the reference view, moved with the board, and nearer or further to frame it alike."""
     view, kit = reference_view(rng), DESIGNS["kit"]
     further = _width_mm(design) / _width_mm(kit) + 0.22 * (pegs - 3)
     middle_mm, kit_middle_mm = _middle_mm(design), _middle_mm(kit)
@@ -20,7 +20,7 @@ def aimed_at(design: Design, pegs: int, rng: np.random.Generator) -> View:
 
 
 def _width_mm(design: Design) -> float:
-    """Of three pegs and their disks. For tall pegs the camera needs as much room as for the kit."""
+    """Gives the width of three pegs and their disks, or more for tall pegs, which need room too."""
     spacing_mm = design.spacing_mm or design.reach_mm * np.sin(np.radians(design.step_deg))
     return max(2 * spacing_mm + design.disk_diameters_mm[-1], 2.13 * design.peg_length_mm)
 

@@ -1,4 +1,4 @@
-"""Printed markers. Each pixel's rays meet the paper, and take the ink that is there."""
+"""Draws printed markers. Each pixel's rays meet the paper, and take the ink that is there."""
 
 import functools
 from typing import cast
@@ -13,14 +13,14 @@ from sim.optics.view import Field, Picture, View
 from sim.scene import Decal
 
 _PAPER_CELLS = 8
-"""The marker's six, and a white one on each side."""
+"""The cells across the paper: the marker's six, and a white one on each side."""
 _TEXELS_PER_CELL = 10
 _INK, _PALE_INK, _PAPER = 34, 145, 236
 _EDGE = np.array([(u, v, 0, 1) for u in (-0.5, 0, 0.5) for v in (-0.5, 0, 0.5)])
 
 
 def decal_sprite(decal: Decal, view: View, rays: Rays, lighting: Lighting) -> Sprite | None:
-    """None if it is out of sight, or faces away."""
+    """Draws a decal, or gives None if it is out of sight or faces away."""
     turn = decal.pose[:3, :3]
     eye_x, eye_y, eye_z = ((view.eye_mm - decal.pose[:3, 3]) @ turn).tolist()
     paper_mm = decal.size_mm * _PAPER_CELLS / 6

@@ -1,4 +1,4 @@
-"""The simulated camera: a scene goes in, and a picture such as a webcam takes comes out.
+"""Turns a scene into a picture such as a webcam takes.
 
 Shapes are traced one at a time and meet in a depth buffer, so they hide each other rightly from
 any side. A shape that has not moved since the last picture is not traced again.
@@ -33,7 +33,10 @@ class _Traced:
 
 
 class Lens:
-    """Not for two threads at once. Assign to `view` to knock the camera; the room stays put."""
+    """Takes pictures of scenes from one view. Only one thread may use it at a time.
+
+    Assign to `view` to knock the camera; the room stays put.
+    """
 
     def __init__(self, view: View, rng: np.random.Generator, room: Room | None = None) -> None:
         self.room = room or Room()
@@ -54,7 +57,7 @@ class Lens:
 
     @property
     def bare_nearness(self) -> Field:
-        """Of the table and the board alone, as last traced."""
+        """The nearness of the table and the board alone, as last traced."""
         return self._stage[1]
 
     def picture(self, scene: Scene, time_s: float) -> Picture:
@@ -62,7 +65,7 @@ class Lens:
         return self._sensor.expose(colour, kept, scene.brightness, time_s)
 
     def trace(self, scene: Scene) -> tuple[Picture, Field, Field]:
-        """What reaches the sensor: colour, nearness, and the share that shadows leave."""
+        """Gives what reaches the sensor: colour, nearness, and the share of light that shadows leave."""
         if scene.aim and (knocked := replace(self._view, **vars(scene.aim))) != self._view:
             self._aim(knocked)
         if key_of(scene.board) != self._board_key:

@@ -1,4 +1,4 @@
-"""How bright a matt surface looks, by the way it faces."""
+"""Works out how bright a matt surface looks, by the way it faces."""
 
 from dataclasses import dataclass
 
@@ -11,11 +11,14 @@ from sim.optics.view import View
 
 @dataclass(frozen=True)
 class Lighting:
-    """Shade = ambient + normal . fill + max(normal . lamp, 0), which is 1 for a level top."""
+    """The light in a room.
+
+    Shade = ambient + normal . fill + max(normal . lamp, 0), which is 1 for a level top.
+    """
 
     ambient: float
     fill: NDArray[np.float64]
-    """From the ceiling, and from the open side of the room where the camera stands."""
+    """The light from the ceiling, and from the open side of the room where the camera stands."""
     lamp: NDArray[np.float64]
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Points whose convex hull holds a shape."""
+"""Gives points whose convex hull holds a shape."""
 
 import itertools
 from collections.abc import Hashable, Sequence
@@ -28,7 +28,7 @@ _CYLINDER = np.array([(np.cos(a) / 2, np.sin(a) / 2, z) for z in (-0.5, 0.5) for
 
 
 def key_of(shape: Shape) -> Hashable:
-    """Equal for shapes that look alike; a pose is an array, which cannot be hashed."""
+    """Gives a key that is equal for shapes that look alike. A pose, being an array, has no hash."""
     if isinstance(shape, Peg):
         return shape.foot_mm, shape.length_mm, shape.diameter_mm, shape.taper_mm, shape.colour
     if isinstance(shape, Block):
@@ -47,7 +47,7 @@ def outline_mm(shape: Block | Peg | Ring) -> NDArray[np.float64]:
 
 
 def block_outlines_mm(blocks: Sequence[Block]) -> NDArray[np.float64]:
-    """Blocks x points x 3."""
+    """Gives the blocks' outlines, as blocks x points x 3."""
     poses = np.array([block.pose for block in blocks])
     own = np.array([block.size_mm for block in blocks])[:, None] * _BOX
     placed: NDArray[np.float64] = own @ poses[:, :3, :3].transpose(0, 2, 1) + poses[:, None, :3, 3]
@@ -57,14 +57,14 @@ def block_outlines_mm(blocks: Sequence[Block]) -> NDArray[np.float64]:
 def rod_outline_mm(
     peg: Peg, low_mm: float, high_mm: float, diameter_mm: float
 ) -> NDArray[np.float64]:
-    """A length of a peg, measured from its foot."""
+    """Gives the outline of a length of a peg, measured from its foot."""
     own = _CYLINDER * (diameter_mm, diameter_mm, high_mm - low_mm)
     placed: NDArray[np.float64] = own + peg.foot_mm + (0, 0, (low_mm + high_mm) / 2)
     return placed
 
 
 def peg_radius_mm(peg: Peg, height_mm: float) -> float:
-    """A cone, blunted towards the point."""
+    """Gives a peg's radius at that height. Its taper is a cone, blunted towards the point."""
     if height_mm <= peg.length_mm - peg.taper_mm:
         return peg.diameter_mm / 2
     left = max(peg.length_mm - height_mm, 0) / peg.taper_mm if peg.taper_mm else 1.0

@@ -1,4 +1,4 @@
-"""The surroundings, and the quality of the camera that looks at them."""
+"""Describes the surroundings, and the quality of the camera that looks at them."""
 
 import colorsys
 import math
@@ -20,7 +20,10 @@ class Surface(StrEnum):
 
 @dataclass(frozen=True)
 class Room:
-    """By default, an exhibition table under a slate cloth, softly lit from the front left."""
+    """The table, the light and the camera's flaws.
+
+    By default it is an exhibition table under a slate cloth, softly lit from the front left.
+    """
 
     surface: Surface = Surface.CLOTH
     table_colour: Rgb = (104, 122, 140)
@@ -55,7 +58,7 @@ class Room:
 
     @classmethod
     def drawn(cls, rng: np.random.Generator) -> "Room":
-        """Any room at all: dark or pale, bare or cluttered, in soft or hard light."""
+        """Draws any room at random: dark or pale, bare or cluttered, in soft or hard light."""
         surface = list(Surface)[rng.choice(len(Surface), p=[0.25, 0.4, 0.25, 0.1])]
         if surface is Surface.WOOD:
             table_colour = _colour(rng, hue=(0.05, 0.11), saturation=(0.25, 0.65))

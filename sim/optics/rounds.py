@@ -1,4 +1,4 @@
-"""Where rays meet rings and pegs, four rays to the pixel. Lighting them is left to the caller."""
+"""Finds where rays meet rings and pegs, four rays to the pixel. The caller lights them."""
 
 import itertools
 from dataclasses import dataclass
@@ -20,11 +20,13 @@ _TAPER_SLICES = 16
 
 @dataclass(frozen=True)
 class Hits:
+    """Where each ray meets one shape, and which way the surface faces there."""
+
     hit: NDArray[np.bool_]
     depth_mm: Field
-    """1 where the ray missed."""
+    """How far along each ray the surface is. It is 1 where the ray missed."""
     normal: Fields
-    """Of any length, in the shape's own frame."""
+    """The surface's normal, of any length, in the shape's own frame."""
     turn: Vector
     place_mm: Vector
     openness: Field | float = 1.0
@@ -95,7 +97,7 @@ class _Trace:
         return x, y, z
 
     def tube(self, radius_mm: float) -> tuple[Field, Field]:
-        """Where each ray enters and leaves an endless cylinder; the same place if it misses."""
+        """Gives where each ray enters and leaves an endless cylinder: the same place, if it misses."""
         half = np.sqrt(np.maximum(radius_mm**2 - self._miss2, 0) * self._inverse)
         return self.closest - half, self.closest + half
 

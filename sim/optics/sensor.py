@@ -1,4 +1,4 @@
-"""From the light that reaches the camera to the picture that it hands over."""
+"""Turns the light that reaches the camera into the picture that it hands over."""
 
 import math
 from statistics import NormalDist
@@ -16,6 +16,8 @@ _DRIFT_WEIGHTS = np.array([0.2, 0.35, 0.45])
 
 
 class Sensor:
+    """Adds a webcam's drift, blur and noise to a picture."""
+
     def __init__(self, view: View, room: Room, rng: np.random.Generator) -> None:
         self._room = room
         self._rng = rng
@@ -34,7 +36,10 @@ class Sensor:
         self._offset = 0
 
     def expose(self, lit: Picture, kept: Field, brightness: float, time_s: float) -> Picture:
-        """`kept` is the share of the light that shadows and vignetting leave, at any size."""
+        """Gives the finished picture.
+
+        `kept` is the share of the light that shadows and vignetting leave, at any size.
+        """
         height, width = lit.shape[:2]
         gains = [gain * max(brightness, 0.0) for gain in self._gains(time_s)]
         top = max(*gains, 1e-6)
@@ -51,7 +56,7 @@ class Sensor:
         return cast(Picture, picture)
 
     def _gains(self, time_s: float) -> list[float]:
-        """Of blue, green and red."""
+        """Gives the gains of blue, green and red, which drift with time."""
         waves = np.sin(math.tau * time_s / _DRIFT_PERIODS_S + self._phases) @ _DRIFT_WEIGHTS
         exposure, warmth = (self._room.exposure_drift * waves).tolist()
         red, green, blue = self._room.colour_cast

@@ -1,4 +1,4 @@
-"""Cast shadows, on the table and on everything that stands on it.
+"""Casts shadows on the table and on everything that stands on it.
 
 Every shape is slid down the light's direction onto the table, and painted there with the height
 of its lowest point. A visible point is in shadow if, slid down likewise, it lands on a height
@@ -32,11 +32,15 @@ _PEG_PIECES = 12
 
 @dataclass(frozen=True)
 class Shadow:
+    """One shape's outline on the map of the table, with the height that it is painted with."""
+
     level: int
     polygon: NDArray[np.int32]
 
 
 class Shadows:
+    """Works out the shadows of one view in one room."""
+
     def __init__(self, view: View, room: Room, rays: Rays) -> None:
         self._room = room
         self._size = (max(view.width_px // 2, 1), max(view.height_px // 2, 1))
@@ -53,7 +57,7 @@ class Shadows:
         self._vignette = 1 - room.vignetting * radius2 / max(float(radius2.max()), 1e-9)
 
     def of_outlines(self, outlines_mm: NDArray[np.float64], lowered_mm: float = 0) -> list[Shadow]:
-        """From shapes x points x 3."""
+        """Gives the shadow of each outline, from shapes x points x 3."""
         cells = (outlines_mm @ self._slide.T + self._origin) * (1 << _SUBCELL_BITS)
         levels = np.rint((outlines_mm[..., 2].min(axis=1) - lowered_mm) / _LEVEL_MM).clip(0, 253)
         return [
@@ -62,7 +66,7 @@ class Shadows:
         ]
 
     def of_peg(self, peg: Peg) -> list[Shadow]:
-        """In pieces, so that the upper ones fall on the disks around the lower."""
+        """Gives a peg's shadow in pieces, so that the upper ones fall on the disks around the lower."""
         heights_mm = np.linspace(0, peg.length_mm, _PEG_PIECES + 1).tolist()
         pieces_mm = [
             rod_outline_mm(peg, low, high, 1.7 * peg_radius_mm(peg, low))
@@ -73,7 +77,7 @@ class Shadows:
         return self.of_outlines(np.array(pieces_mm), lowered_mm=peg.diameter_mm * slope)
 
     def light(self, shadows: Iterable[Shadow], nearness: Field, ground_mm: float) -> Field:
-        """The share of the light that each half-size pixel keeps, vignetting included.
+        """Gives the share of the light that each half-size pixel keeps, vignetting included.
 
         What is no higher than `ground_mm` gets the room's full softness of shadow.
         """

@@ -1,4 +1,4 @@
-"""One shape as the camera sees it: the colour, coverage and nearness of each pixel.
+"""Draws one shape as the camera sees it: the colour, coverage and nearness of each pixel.
 
 Rings and pegs are traced with four rays to the pixel. A block's edges are smoothed by formula.
 """
@@ -25,12 +25,15 @@ _GLOSS = 150.0
 
 @dataclass(frozen=True)
 class Sprite:
+    """One shape's colour, coverage and nearness, within a window of the picture."""
+
     window: Window
     colour: Picture
     cover: Field
     nearness: Field
 
     def paint(self, colour: Picture, nearness: Field) -> None:
+        """Blends the shape into a picture and its depth buffer, wherever it is in front."""
         behind, behind_nearness = colour[self.window], nearness[self.window]
         weight = self.cover * (self.nearness * TOUCHING > behind_nearness)
         behind[:] = cv2.blendLinear(self.colour, behind, weight, 1 - weight)
@@ -47,6 +50,7 @@ class Tracer:
         self._lighting = lighting
 
     def sprite(self, shape: Block | Peg | Ring) -> Sprite | None:
+        """Draws a shape, or gives None if it is out of sight."""
         (window,) = windows_around(self._view, self._view.project(outline_mm(shape))[None])
         if window is None:
             return None
@@ -60,7 +64,7 @@ class Tracer:
         return _averaged(window, hits, *self._lit(hits), shape.colour)
 
     def _block(self, block: Block, window: Window) -> Sprite | None:
-        """A ray hits if it has entered by every front face before it leaves by any other."""
+        """Draws a block. A ray hits if it has entered by every front face before it leaves by another."""
         turn = block.pose[:3, :3]
         eye_mm = ((self._eye_mm - block.pose[:3, 3]) @ turn).tolist()
         directions = (self._view.axes @ turn).T.tolist()
@@ -98,7 +102,7 @@ class Tracer:
         return Sprite(window, _tinted(shades, block.colour), unit_clip(cover), nearness)
 
     def _lit(self, hits: Hits) -> tuple[Field, Field]:
-        """Matt shade and highlight."""
+        """Gives the matt shade and the highlight at each hit."""
         (x, y, z), turn, place_mm = hits.normal, hits.turn, hits.place_mm
         scale = 1 / np.sqrt(x * x + y * y + z * z + 1e-9)
 
@@ -120,7 +124,7 @@ def _tinted(shade: Field, colour: Rgb) -> Picture:
 
 
 def _averaged(window: Window, hits: Hits, shade: Field, gloss: Field, colour: Rgb) -> Sprite:
-    """Four rays become one pixel; those that missed count only towards its coverage."""
+    """Makes one pixel of each four rays. Those that missed count only towards its coverage."""
     weight = hits.hit.astype(np.float32)
     cover, nearness, shade, gloss = (
         cast(Field, cv2.resize(field, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))

@@ -1,4 +1,4 @@
-"""The camera's picture at thumbnail size, which is wanted ten times a second.
+"""Draws the camera's picture at thumbnail size, which is wanted ten times a second.
 
 What stands still is traced by a `Lens` and kept. What moves is drawn over it as boxes, from far to
 near, with shadows cast on the table. That keeps every colour about where a lens would put it,
@@ -30,12 +30,12 @@ _FACES = np.array(
 _NEAREST_MM = 30.0
 _SUBPIXEL_BITS = 4
 _SIDE_PER_DIAMETER = math.sqrt(math.pi) / 2
-"""Of the square that is as large as a circle."""
+"""The side of a square that is as large as a circle, over the circle's diameter."""
 _MARKER_GREY = (130, 130, 130)
 
 
 class Sketch:
-    """Not for two threads at once."""
+    """Takes quick, small pictures of scenes. Only one thread may use it at a time."""
 
     def __init__(self, view: View, rng: np.random.Generator, room: Room) -> None:
         self._room = room

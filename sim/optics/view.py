@@ -1,4 +1,4 @@
-"""Where the simulated camera stands, and how its lens maps the world to pixels.
+"""Describes where the simulated camera stands, and how its lens maps the world to pixels.
 
 The camera's frame has x to the right of the picture, y down it and z ahead. Whole pixel
 coordinates are pixel centres. A point at (x, y, 1) lands at centre + focal * (x, y) * (1 + k1 r²).
@@ -25,6 +25,8 @@ _NEAREST_MM = 1e-3
 
 @dataclass(frozen=True)
 class View:
+    """A camera's place, aim, lens and size of picture."""
+
     eye_mm: Point
     target_mm: Point
     focal_px: float
@@ -46,7 +48,7 @@ class View:
 
     @cached_property
     def axes(self) -> NDArray[np.float64]:
-        """Rows: the camera's right, down and ahead, in the world."""
+        """The camera's right, down and ahead in the world, as rows."""
         ahead = np.subtract(self.target_mm, self.eye_mm, dtype=float)
         ahead /= np.linalg.norm(ahead)
         level = math.hypot(ahead[0], ahead[1])
@@ -60,7 +62,7 @@ class View:
         return np.array([(self.width_px - 1) / 2, (self.height_px - 1) / 2 + self.headroom_px])
 
     def project(self, points_mm: ArrayLike) -> NDArray[np.float64]:
-        """Where N x 3 points appear in the finished picture, as N x 2; NaN behind the camera."""
+        """Gives where N x 3 points appear in the picture, as N x 2. It is NaN behind the camera."""
         seen = (np.asarray(points_mm, float).reshape(-1, 3) - self.eye_mm) @ self.axes.T
         flat = seen[:, :2] / np.where(seen[:, 2:] > _NEAREST_MM, seen[:, 2:], np.nan)
         radius2 = (flat * flat).sum(axis=1, keepdims=True)
@@ -71,7 +73,7 @@ class View:
         return pixels + self.centre_px
 
     def rays(self) -> tuple[Field, Field]:
-        """For each pixel, the x and y of the point at z = 1 that it sees."""
+        """Gives, for each pixel, the x and y of the point at z = 1 that it sees."""
         x = ((np.arange(self.width_px) - self.centre_px[0]) / self.focal_px).astype(np.float32)
         y = ((np.arange(self.height_px) - self.centre_px[1]) / self.focal_px).astype(np.float32)
         bend = float(self.distortion) * (x[None, :] ** 2 + y[:, None] ** 2)
@@ -82,7 +84,7 @@ class View:
         return x[None, :] * scale, y[:, None] * scale
 
     def scaled(self, factor: float) -> "View":
-        """The same view in more or fewer pixels."""
+        """Gives the same view in more or fewer pixels."""
         return replace(
             self,
             focal_px=self.focal_px * factor,
@@ -93,7 +95,7 @@ class View:
 
 
 def reference_view(rng: np.random.Generator) -> View:
-    """The reference rig's camera, in front and 30 degrees above, as somebody set it up by eye."""
+    """Gives the reference rig's camera, in front and 30 degrees above, as set up by eye."""
 
     def near(nominal_mm: Point, error_mm: float) -> Point:
         x, y, z = (float(mm) for mm in nominal_mm + rng.uniform(-error_mm, error_mm, 3))

@@ -1,1 +1,1 @@
-"""Simulated people: the calibrator, the attendant and the visitor."""
+"""Simulates people: the calibrator, the attendant and the visitor."""

@@ -1,4 +1,4 @@
-"""Somebody who puts a disordered board right once the arm has kept still for a while."""
+"""Simulates somebody who puts a disordered board right once the arm has kept still for a while."""
 
 from collections.abc import Iterator
 
@@ -14,10 +14,12 @@ _PATIENCE_WITH_JAWS_S = 45.0
 """Longer than any fault that ends by itself, which an arm may sit out with a disk in its jaws."""
 _WALKING_OVER_S = 3.0
 _STILL = 1.0
-"""Degrees, or millimetres of a slide."""
+"""A joint that moves less than this is still, in degrees or in millimetres of a slide."""
 
 
 class Attendant:
+    """A person who answers the arm's calls for help, and may tidy the board unasked."""
+
     def __init__(self, world: World, *, comes_unasked: bool = True) -> None:
         self.way_is_clear = False
         """Whether the attendant has answered the arm's last request for a go-ahead."""
@@ -30,7 +32,7 @@ class Attendant:
         self._errand: Iterator[None] | None = None
 
     def call(self, disk: int | None = None, peg: int | None = None, bumped: bool = False) -> None:
-        """The arm asks for help: perhaps to put a disk on a peg, or to undo a bump."""
+        """Takes the arm's call for help: perhaps to put a disk on a peg, or to undo a bump."""
         self._called_at_grip, self._bumped = self._world.truth_log.grips, self._bumped or bumped
         if disk and peg is not None:
             self._requests.append((disk, peg))
@@ -55,6 +57,7 @@ class Attendant:
         return bool(self._world.visitor) or self._world.door_open
 
     def watch(self) -> Iterator[None]:
+        """Puts the board right whenever the arm has kept still long enough. The task never ends."""
         world = self._world
         before, since_s, tidied_s = world.robot.joints, world.time_s, world.time_s
         while True:
@@ -80,6 +83,7 @@ class Attendant:
         world.note("person", did="cleared the way")
 
     def put_right(self, in_hand: frozenset[int] = frozenset()) -> None:
+        """Undoes any bump that was reported, and seats every disk in a legal position."""
         world = self._world
         if self._bumped:
             self._bumped = False

@@ -1,4 +1,4 @@
-"""Somebody who helps to calibrate, to within a millimetre of what they can see or feel."""
+"""Simulates somebody who helps to calibrate, to within a millimetre of what they can see or feel."""
 
 from dataclasses import replace
 
@@ -20,11 +20,11 @@ _BELOW_FINGERS_MM = 3.0
 _SAME_DISK_MM = 2.0
 _JUDGED_WITHIN_MM = 6.0
 _RULER_ERROR_MM = 0.3
-"""As a standard deviation, before rounding to the nearest half millimetre."""
+"""The standard deviation of a ruler's reading, before rounding to the nearest half millimetre."""
 
 
 class Calibrator:
-    """For an arm that is taught by jogging."""
+    """A person who helps to calibrate an arm that is taught by jogging."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -54,10 +54,11 @@ class Calibrator:
         return nearest_mm if abs(nearest_mm - asked_mm) < _SAME_DISK_MM else asked_mm
 
     def take_back(self) -> None:
+        """Takes the offered ring out of the jaws."""
         self.world.contacts.remove(GAUGE)
 
     def let_go_of_arm(self) -> None:
-        """They never had hold of it."""
+        """Does nothing, since they never had hold of it."""
 
     def clear_pegs(self) -> None:
         if any(stacks := self.world.truth_log.stacks()):
@@ -75,7 +76,7 @@ class Calibrator:
         return self.world.board.nearest_peg(self.world.robot.hand[:3, 3])[0]
 
     def judge(self, peg: int, height_mm: float) -> tuple[float, float, float]:
-        """How far, by eye, the held disk or the bare tool must go to be centred that high.
+        """Judges by eye how far the held disk or the bare tool must go to be centred that high.
 
         A mat has nothing to judge by but a cross or the top of a stack, so they count from there.
         """
@@ -95,7 +96,7 @@ class Calibrator:
         return x_mm, y_mm, z_mm
 
     def click_pegs(self) -> list[tuple[float, float, float, float]]:
-        """The foot and the tip of each peg in the picture. A foot under disks has to be guessed."""
+        """Clicks the foot and the tip of each peg in the picture. A foot under disks is guessed."""
         world, clicks = self.world, []
         for peg, stack in zip(world.board.pegs, world.truth_log.stacks(), strict=True):
             foot_px, tip_px = world.view.project(
@@ -108,7 +109,7 @@ class Calibrator:
         return clicks
 
     def _lined_up_mm(self) -> Array:
-        """The middle of the held ring's underside, or else of the tool's face."""
+        """Gives the middle of the held ring's underside, or else of the tool's face."""
         world = self.world
         if (ring := world.contacts.poses.get(GAUGE)) is None:
             return world.robot.hand[:3, 3]
@@ -116,11 +117,11 @@ class Calibrator:
 
 
 _ERROR = 0.7
-"""Degrees or millimetres, as a standard deviation, before rounding to a whole one."""
+"""The standard deviation of a `gauge` reading, in degrees or millimetres, before rounding."""
 
 
 def gauge(machine: ServoMachine, servo: str, rng: np.random.Generator) -> int:
-    """The slope of the link that the servo turns; or the base's bearing, the tilt or the gap."""
+    """Measures the slope of the link that the servo turns; or the base's bearing, the tilt or the gap."""
     truths = dict(zip(("shoulder", "elbow", "wrist"), machine.slopes_deg, strict=True))
     truths["jaws"] = machine.stance.gap_mm
     return round(truths.get(servo, machine.servos[servo].angle_deg) + rng.normal(0, _ERROR))

@@ -1,4 +1,4 @@
-"""An SO-101 as it comes from the factory, and somebody who sets it up by hand.
+"""Simulates an SO-101 as it comes from the factory, and somebody who sets it up by hand.
 
 They hold a pose by eye, stop a little short of a stop, and pay no heed to the table or the board.
 """
@@ -64,6 +64,8 @@ def resting_deg(world: World, rng: np.random.Generator) -> Array:
 
 
 class Fitter:
+    """A person who plugs in a new SO-101's servos, and moves the limp arm as they are asked."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._rng = world.noise("fitter")
@@ -85,9 +87,11 @@ class Fitter:
         self._world.arm.guided = True
 
     def hold_middle(self) -> None:
+        """Holds every joint near the middle of its range, by eye."""
         self._begin(self._leading([_MIDDLE_DEG + _MIDDLE_ERROR_DEG * self._rng.uniform(-1, 1, 6)]))
 
     def sweep(self) -> None:
+        """Moves every joint but the roll nearly to each of its stops."""
         arm, poses_deg = self._world.arm, []
         for index, joint in enumerate(arm.joints):
             if index != _ROLL:
@@ -104,6 +108,7 @@ class Fitter:
         self._begin(self._leading([self._world.arm.angles_deg + turns_deg]))
 
     def fold(self) -> None:
+        """Folds the arm to its rest, and lets go."""
         self.take_hold()
         self._begin(self._leading([resting_deg(self._world, self._rng)], let_go=True))
 

@@ -1,4 +1,4 @@
-"""A helper for the SO-101, who can also lead it about by hand while it is limp."""
+"""Simulates a helper for the SO-101, who can also lead it about by hand while it is limp."""
 
 import math
 from collections.abc import Iterator
@@ -20,6 +20,8 @@ _SIDEWAYS_DEG = -87.2
 
 
 class So101Calibrator(Calibrator):
+    """A `Calibrator` who can also guide the limp arm to a peg or to its rest."""
+
     def __init__(self, world: World) -> None:
         if not isinstance(world.contacts, SimpleContacts):
             raise TypeError("a person can hand things to the arm only in the simple world")
@@ -33,7 +35,7 @@ class So101Calibrator(Calibrator):
     def offer(self, diameter_mm: float, pitch_deg: float | None = None) -> None:
         """Holds a ring in the jaws, flush with the fingertips.
 
-        It is to lie level when the hand has that pitch, or as the hand is now.
+        It is to lie level when the gripper has that pitch, or as the gripper is now.
         """
         world = self.world
         if pitch_deg is None:
@@ -119,7 +121,7 @@ class So101Calibrator(Calibrator):
         return np.asarray(centre_mm - (0, 0, self.world.board.design.disk_thickness_mm / 2))
 
     def _joints_for(self, underside_mm: Array) -> Array:
-        """Found by trying, as a person does. Place matters much more than pitch."""
+        """Finds the joints' angles by trying, as a person does. Place matters much more than pitch."""
         arm = self.world.arm
         roll_and_jaw_deg = (_SIDEWAYS_DEG + self._rng.normal(0, 1.5), arm.angles_deg[5])
         pitch_deg = self._pitch_deg + self._rng.normal(0, 1)
@@ -140,7 +142,7 @@ def calibrator_for(world: World) -> Calibrator:
 
 
 def _pitch_deg(frames: Array) -> float:
-    """Of the fingers, below the horizontal. Past 90 they point back at the base."""
+    """Gives the fingers' pitch below the horizontal. Past 90 they point back at the base."""
     along = -frames[HAND][:3, 2]
     outwards = -frames[1][:2, 0]
     return math.degrees(math.atan2(-along[2], along[:2] @ outwards))

@@ -1,4 +1,4 @@
-"""The calibrations that owners have left in their SO-101s' servos, as they have published them."""
+"""Reproduces the calibrations that owners have left in their SO-101s' servos, and published."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A hand and forearm that reach in from the visitors' side, hover by the pegs, and go again."""
+"""Simulates a hand and forearm that reach in from the visitors' side, hover by the pegs, and go."""
 
 import math
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _FINGERS_MM = ((-29, 62), (-10, 76), (10, 82), (29, 74))
 """Each one's place across the palm, and its length."""
 _REACH_MM = 380.0
 _SPEEDS_MM_S = (300.0, 700.0)
-"""Over the whole reach. In the middle of it the hand is half as fast again."""
+"""The range of mean speeds over the reach. In the middle of it the hand is half as fast again."""
 _STAYS_S = (1.5, 4.0)
 _STILL_STAYS_S = (90.0, 100.0)
 _TREMOR_MM = 2.0
@@ -58,12 +58,15 @@ def reach_in(world: World, rng: np.random.Generator, *, lies_still: bool = False
 
 
 def _hand(rng: np.random.Generator) -> list[Block]:
-    """A child's or a grown-up's, palm down, with its fingertips at the origin and its arm along +x."""
+    """Builds a child's hand or a grown-up's, palm down, with its fingertips at the origin.
+
+    Its arm runs along +x.
+    """
     scale, thumb_side = rng.uniform(0.7, 1.0), int(rng.choice([-1, 1]))
     skin, sleeve = _SKINS[rng.integers(len(_SKINS))], _SLEEVES[rng.integers(len(_SLEEVES))]
 
     def limb(root: Pose, size_mm: Point, colour: Rgb = skin) -> Block:
-        """Runs from its root along -x."""
+        """Builds one part, which runs from its root along -x."""
         pose = root @ placed((-size_mm[0] / 2, 0, 0))
         pose[:3, 3] *= scale
         x_mm, y_mm, z_mm = (scale * mm for mm in size_mm)

@@ -1,1 +1,1 @@
-"""Getting pictures: from webcams, network cameras and files."""
+"""Gets pictures from webcams, network cameras and files."""

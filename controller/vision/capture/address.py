@@ -1,4 +1,4 @@
-"""A network camera's URL, kept apart from its secrets."""
+"""Parses a network camera's URL, and keeps its secrets out of messages."""
 
 import socket
 import ssl
@@ -14,6 +14,8 @@ _KEPT_AS_TYPED = "%/?=&:;,+$!*'()[]~"
 
 @dataclass(frozen=True)
 class Address:
+    """The parts of a network camera's URL. Printing it shows no path, user name or password."""
+
     scheme: str
     host: str
     port: int
@@ -51,7 +53,7 @@ class Address:
         return cls(parts.scheme, parts.hostname, port, target, user, password)
 
     def __str__(self) -> str:
-        """Safe to show."""
+        """Gives only the scheme, the host and the port, which are safe to show."""
         return f"{self.scheme}://{self._place}"
 
     @property
@@ -77,6 +79,7 @@ class Address:
         )
 
     def unreachable(self, error: object) -> DeviceError:
+        """Makes an error that says why the connection failed, and what to check."""
         if isinstance(error, socket.gaierror):
             cause = Message("Its name is not known on this network. Check the spelling.")
         elif isinstance(error, ConnectionRefusedError):

@@ -11,7 +11,7 @@ from controller.errors import DeviceError
 from controller.vision.capture import ribbon
 
 RIBBON = -1
-"""In place of one of OpenCV's backends, for a Raspberry Pi's ribbon camera."""
+"""Stands in place of an OpenCV backend, for a Raspberry Pi's ribbon camera."""
 
 _NUMBERS_TO_OFFER = 4
 _LINK_FOLDERS = (Path("/dev/v4l/by-id"), Path("/dev/v4l/by-path"))
@@ -25,11 +25,13 @@ _BACKENDS = {
 
 @dataclass(frozen=True)
 class Webcam:
+    """A camera that is plugged in, with one backend by which it can be opened."""
+
     identity: str
     """What to store in a rig file."""
     name: str
     index: int
-    """Good only until something is plugged in or out."""
+    """The backend's number for it, which holds only until something is plugged in or out."""
     path: str
     backend: int
 

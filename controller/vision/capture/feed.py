@@ -1,4 +1,4 @@
-"""One connection to a live camera, and the frames that come down it."""
+"""Defines one connection to a live camera, and the frames that it gives."""
 
 import io
 from functools import cached_property
@@ -35,6 +35,7 @@ class Frame:
         return self.image is not None and bool(cv2.meanStdDev(self.image)[1].max() < _BLANK_SPREAD)
 
     def repeats(self, other: "Frame") -> bool:
+        """Says whether the two frames are identical, byte for byte."""
         if isinstance(self._content, bytes) and isinstance(other._content, bytes):
             return self._content == other._content
         return np.array_equal(self._content, other._content)

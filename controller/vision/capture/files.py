@@ -1,4 +1,4 @@
-"""Files standing in for a camera. They play by the clock, and stay on their last frame."""
+"""Plays files in place of a camera. They play by the clock, and stay on their last frame."""
 
 import re
 from abc import ABC, abstractmethod
@@ -22,6 +22,7 @@ _USUAL_FRAMES_PER_S = 30.0
 
 
 def open_files(path: Path, clock: Clock) -> Camera:
+    """Opens a picture, a folder of pictures or a video as a camera."""
     if path.is_dir():
         return _Slides(_pictures_in(path), clock)
     return _Video(path, clock) if path.suffix.lower() in _VIDEO_SUFFIXES else _Slides([path], clock)
@@ -95,7 +96,10 @@ class _Video(_Recording):
 
 
 def _pictures_in(folder: Path) -> list[Path]:
-    """As a file manager orders them, 2 before 10, and without the hidden ones macOS leaves."""
+    """Lists a folder's pictures as a file manager orders them, with 2 before 10.
+
+    It leaves out the hidden files that macOS makes.
+    """
     paths = [p for p in folder.glob("[!.]*") if p.suffix.lower() in PICTURE_SUFFIXES]
     if not paths:
         raise DeviceError(

@@ -1,4 +1,4 @@
-"""Which frames are news, and how recent they can be trusted to be."""
+"""Decides which frames are new, and how recent they can be trusted to be."""
 
 import math
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ _LONGEST_BACKLOG_S = 1.0
 
 @dataclass(frozen=True)
 class Stamped:
+    """A frame, with the time at which it is taken to have arrived."""
+
     frame: Frame
     time_s: float
     begun_s: float

@@ -20,6 +20,8 @@ class NoJpegError(Exception):
 
 
 class JpegStream:
+    """Collects a stream's bytes, and gives the whole JPEGs in them."""
+
     def __init__(self) -> None:
         self._buffer = bytearray()
         self._scanned = 0

@@ -1,4 +1,4 @@
-"""A camera that is read all the time, so that its newest frame is always ready.
+"""Reads a camera all the time, so that its newest frame is always ready.
 
 A read can block for ever and cannot be interrupted. So each connection has a thread of its own,
 and a supervisor outside it holds the deadline, gives up on it, and connects again.
@@ -167,5 +167,5 @@ class LiveCamera:
 
 
 def problem_with(camera: Camera) -> str | None:
-    """Says why it gives no frames, and what to do, if it can tell."""
+    """Says why a camera gives no frames, and what to do, or gives None if it cannot tell."""
     return camera.problem if isinstance(camera, LiveCamera) else None

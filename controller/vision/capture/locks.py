@@ -25,6 +25,8 @@ _HARMLESS_LEVELS = 3
 
 @dataclass(frozen=True)
 class Control:
+    """One automatic setting of a webcam, by OpenCV's properties for its switch and its level."""
+
     name: str
     switch: int
     automatic: float
@@ -44,6 +46,8 @@ _UNREADABLE = -1
 
 
 class Locks:
+    """Locks one webcam's exposure and white balance, and undoes that afterwards."""
+
     def __init__(self, capture: cv2.VideoCapture, backend: int, identity: str) -> None:
         self.held: list[str] = []
         self._capture = capture

@@ -1,4 +1,4 @@
-"""Cameras on the network: MJPEG or snapshots over HTTP, and RTSP."""
+"""Reads cameras on the network: MJPEG or snapshots over HTTP, and RTSP."""
 
 import http.client
 import socket
@@ -25,6 +25,8 @@ _SNAPSHOT_PAUSE_S = 0.1
 
 
 class HttpFeed:
+    """Reads an MJPEG stream over HTTP, or asks again and again for a snapshot."""
+
     may_repeat_s = 0.0
 
     def __init__(self, address: Address) -> None:
@@ -90,6 +92,8 @@ class HttpFeed:
 
 
 class RtspFeed:
+    """Reads an RTSP video stream through FFmpeg."""
+
     may_repeat_s = 4.0
     """Between key frames, a video codec may draw a still scene exactly as before."""
 
@@ -128,7 +132,10 @@ class RtspFeed:
 
 
 def _opener(address: Address) -> urllib.request.OpenerDirector:
-    """With no proxy, which could not reach a camera on the local network, and HTTP alone."""
+    """Builds an opener that speaks only HTTP and HTTPS, and logs in if the camera asks.
+
+    It uses no proxy, since a proxy could not reach a camera on the local network.
+    """
     logins = urllib.request.HTTPPasswordMgrWithDefaultRealm()
     if address.user:
         logins.add_password(None, f"{address}/", address.user, address.password)

@@ -1,4 +1,4 @@
-"""Picture files, read as a photo viewer shows them.
+"""Reads picture files as a photo viewer shows them, and writes them.
 
 Pillow decodes, because it gives a picture's size before unpacking it and raises on a file that was
 cut short, where OpenCV prints a warning and fills the rest with grey.
@@ -83,7 +83,10 @@ def write_picture(path: str | os.PathLike[str], image: Image) -> None:
 
 
 def decode_picture(file: BinaryIO, enough_width_px: int | None = None) -> Image:
-    """Raises `UnreadableError`. A JPEG may come shrunk, but to no less than `enough_width_px`."""
+    """Decodes a picture, or raises `UnreadableError`.
+
+    A JPEG may come shrunk, but to no less than `enough_width_px`.
+    """
     start = file.read(16)
     file.seek(0, io.SEEK_SET)
     try:

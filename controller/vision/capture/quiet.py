@@ -1,4 +1,4 @@
-"""OpenCV's own settings, and its chatter. This module does not import OpenCV."""
+"""Silences OpenCV's messages and sets its timeouts, without importing it."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""A Raspberry Pi's ribbon camera, read through the system's own `rpicam-vid`.
+"""Reads a Raspberry Pi's ribbon camera through the system's own `rpicam-vid`.
 
 Such a camera shows as V4L2 devices, but only libcamera can make pictures from them.
 """
@@ -30,6 +30,8 @@ _GULP_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class RibbonCamera:
+    """A ribbon camera, as `rpicam-vid --list-cameras` lists it."""
+
     index: int
     sensor: str
     socket: str
@@ -41,6 +43,7 @@ def is_part_of_ribbon_camera(v4l2_name: str) -> bool:
 
 
 def find_tool() -> str | None:
+    """Gives the path of `rpicam-vid`, under either of its names, or None if it is not installed."""
     return next(filter(None, map(shutil.which, _TOOLS)), None)
 
 
@@ -50,6 +53,8 @@ def list_ribbon_cameras() -> list[RibbonCamera]:
 
 
 class RibbonFeed:
+    """Runs `rpicam-vid` with its exposure held still, and reads the JPEGs that it prints."""
+
     may_repeat_s = 0.0
 
     def __init__(self, index: int, name: str, width_px: int, height_px: int) -> None:
@@ -72,7 +77,10 @@ class RibbonFeed:
         )
 
     def read(self) -> Frame:
-        """Gives up by itself, since the camera is not free again until the process has ended."""
+        """Waits for the next frame, and raises `DeviceError` after `SILENCE_S` without one.
+
+        It must give up by itself, since the camera is not free again until the process has ended.
+        """
         pipe = self._process.stdout
         while pipe and select.select([pipe], [], [], SILENCE_S)[0]:
             if not (received := os.read(pipe.fileno(), _GULP_BYTES)):

@@ -1,4 +1,4 @@
-"""A USB or built-in camera, through OpenCV."""
+"""Reads a USB or built-in camera through OpenCV."""
 
 import os
 import platform
@@ -21,10 +21,10 @@ from controller.vision.reading import Image
 FIRST_FRAME_S, MISSING_FRAMES_S = 6.0, 1.5
 WARM_UP_S = 1.0
 SETTLE_S = 0.3
-"""For a new setting to reach the picture."""
+"""How long a new setting takes to reach the picture."""
 
 _SETTLE_FRAMES = 6
-"""The same, in dim light, where a webcam may send only five a second."""
+"""The same wait in frames, for dim light, in which a webcam may send only five a second."""
 _LONGEST_WARM_UP_S = 4.0
 _STEADY_CHANGE, _STEADY_LEVELS = 0.03, 1
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
@@ -55,6 +55,8 @@ def ask_permission(webcam: Webcam) -> None:
 
 
 class WebcamFeed:
+    """Opens a webcam by the first backend that works, locks its exposure, and reads it."""
+
     may_repeat_s = 0.0
 
     def __init__(self, webcam: Webcam, width_px: int, height_px: int) -> None:
@@ -110,7 +112,7 @@ class WebcamFeed:
         )
 
     def _choose_format(self, width_px: int, height_px: int) -> bool:
-        """Ask for MJPG, which needs a sixteenth of the USB bandwidth; say whether we got it."""
+        """Asks for MJPG, which needs a sixteenth of the USB bandwidth, and says whether it got it."""
         capture = self._capture
         compression = {cv2.CAP_PROP_FOURCC: _MJPG}
         # A width or a height alone changes nothing, and DirectShow forgets MJPG with a new size.
@@ -128,7 +130,7 @@ class WebcamFeed:
         return is_mjpg
 
     def _warmed_up_picture(self) -> Image:
-        """Once the automatic exposure has stopped hunting, so that it is not locked half way."""
+        """Returns a picture once the automatic exposure has settled, so that it is not locked early."""
         deadline_s = time.monotonic() + _LONGEST_WARM_UP_S
         picture = self._picture_after(WARM_UP_S)
         while time.monotonic() < deadline_s:

@@ -19,7 +19,7 @@ class ArmTrack:
     """Says where a picture may show the arm, and whether it shows it at a standstill."""
 
     def __init__(self, zone: ArmZone | None, latency_s: float) -> None:
-        """Without a `zone`, the arm may be anywhere in the picture."""
+        """Starts with no pose. Without a `zone`, the arm may be anywhere in the picture."""
         self.has_settled = False
         self.zone = zone
         self.shift: Shift | None = None
@@ -33,7 +33,7 @@ class ArmTrack:
     def follow(
         self, pose: ArmPose | None, shape: tuple[int, ...], now_s: float, *, is_trapping: bool
     ) -> Mask:
-        """Note the arm's pose, and return everywhere that the newest picture may show it.
+        """Notes the arm's pose, and returns everywhere that the newest picture may show it.
 
         `is_trapping` says that a hand is in view. An arm that then goes limp where it is still
         counts as settled, so that it does not become that hand's excuse.

@@ -61,7 +61,9 @@ class ArmZone:
         travel_mm: tuple[Sequence[float], Sequence[float]] | None = None,
         reach_mm: float = LONGEST_REACH_MM,
     ) -> None:
-        """Both arrays hold a foot and a tip for each peg, and `size_px` is a width and a height.
+        """Places the camera from where the pegs are in the arm's frame and in the picture.
+
+        Both arrays hold a foot and a tip for each peg, and `size_px` is a width and a height.
 
         A gantry has `travel_mm`, two corners of its box, and a beam along x. Any other arm swings
         about the z axis, with its tool no further out than `reach_mm`.
@@ -77,7 +79,7 @@ class ArmZone:
         )
 
     def mask(self, pose: ArmPose, shape: tuple[int, ...]) -> Mask:
-        """Return the pixels that the arm may cover in a picture of this shape. Do not change it."""
+        """Returns the pixels that the arm may cover in a picture of this shape. Do not change it."""
         path_mm = self._usual_mm
         if pose.is_homing:
             path_mm = self._whole_reach_mm()
@@ -86,7 +88,7 @@ class ArmZone:
         return self._cached(tuple(np.round(path_mm, -1).ravel().tolist()), shape[:2])
 
     def _whole_reach_mm(self) -> list[Vector]:
-        """Return points whose hull holds every place through which homing may take the tool."""
+        """Returns points whose hull holds every place through which homing may take the tool."""
         if self._travel_mm:
             return [np.array(corner) for corner in product(*zip(*self._travel_mm, strict=True))]
         reach_mm = max(self._reach_mm, *(np.hypot(*point_mm[:2]) for point_mm in self._usual_mm))
@@ -150,7 +152,7 @@ def _column(point_mm: Vector, radius_mm: float, below_mm: float, above_mm: float
 
 
 def _camera_pose(pegs_mm: Vector, rays: Vector) -> tuple[Vector, Vector]:
-    """Return the rotation and shift from the arm's frame to the camera's.
+    """Returns the rotation and shift from the arm's frame to the camera's.
 
     A row of pegs is flat, so two poses fit it: one from above the table and one from below. The
     search starts from the upper one, as a distant camera would have it.

@@ -45,7 +45,7 @@ _STRONGER = 1.4
 _SHARP_SHARE = 0.5
 """An edge is sharp if this share of the step across 9 pixels falls within 3."""
 _SAME_PATTERN = 0.8
-"""A correlation."""
+"""The correlation above which the scene's pattern is taken to show still."""
 _LEAST_PATTERN = 0.02
 _HIDDEN_PATTERN = 0.3
 """A pattern is hidden if less than this share of its contrast is left."""
@@ -56,7 +56,7 @@ _OPPONENTS = np.array([[-0.5, 0, 0.5], [-0.29, 0.58, -0.29]], np.float32)
 def exposure_gains(
     picture: Levels, scene: Levels, usable: Mask, last: Levels | None = None
 ) -> Levels:
-    """Return by how much blue, green and red have grown brighter over most of the picture."""
+    """Returns by how much blue, green and red have grown brighter over most of the picture."""
     now, before = (each[2::6, 2::6][usable[2::6, 2::6]] for each in (picture, scene))
     if len(before) < 30:
         now, before = (each[2::6, 2::6].reshape(-1, 3) for each in (picture, scene))
@@ -77,7 +77,10 @@ def exposure_gains(
 
 @dataclass
 class Comparison:
-    """Each mask is worked out only when it is asked for, since most pictures need just the first."""
+    """A picture and the scene, with masks of the ways in which they differ.
+
+    Each mask is worked out only when it is asked for, since most pictures need just the first.
+    """
 
     picture: Levels
     scene: Levels
@@ -86,7 +89,7 @@ class Comparison:
     """How tinted our arm's shadow is, if that may have moved. It alone is near enough to be sharp."""
 
     def may_have_changed(self, where: Mask) -> bool:
-        """Say, at a small part of the cost of `changed`, whether anything there looks different."""
+        """Says, at a small part of the cost of `changed`, whether anything there looks different."""
         gaps = cv2.subtract(self.picture, self._lit_scene)
         gap = cv2.transform(np.abs(cv2.blur(gaps, (3, 3))), _MEAN)
         level = cv2.transform(self._lit_scene, _MEAN)
@@ -152,13 +155,13 @@ class Comparison:
         return without_specks(brightest < _BLACK_SHARE * self._mean_level, 3)
 
     def shadow_tints(self, where: Mask) -> Levels:
-        """Return the tint for each unit of depth, at each pixel there that may lie in a new shadow."""
+        """Returns the tint for each unit of depth, at each pixel there that may lie in a new shadow."""
         shaded = where & (self._brightening < -2 * _LEAST_BRIGHTENING)
         shaded = without_specks(shaded & (self._brightening > -_DEEPEST_SHADOW), 3)
         return np.asarray((self._least_tint - self._tint)[shaded] / self._brightening[shaded])
 
     def found_nearby(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Mask:
-        """Say of each of these pixels whether it looks like some part of the scene close by."""
+        """Says of each of these pixels whether it looks like some part of the scene close by."""
         now, before = self._smooth_logs
         wider = padded(before, _NEARBY_PX)
         offsets = np.arange(0, 2 * _NEARBY_PX + 1, 2)
@@ -170,7 +173,7 @@ class Comparison:
         )
 
     def share_slid(self, where: Mask) -> float:
-        """Return the share of these pixels round which the scene, moved a little, fits far better."""
+        """Returns the share of these pixels round which the scene, moved a little, fits far better."""
         rows, columns = np.nonzero(where)
         step, reach_px = len(rows) // _SAMPLES + 1, _PATCH_REACH_PX + _NEARBY_PX
         now, before = (padded(each, reach_px) for each in self._smooth_logs)
@@ -253,11 +256,11 @@ class Comparison:
 
 
 def padded(levels: Levels, by_px: int, border: int = cv2.BORDER_REPLICATE) -> Levels:
-    """Return the picture with a margin on every side."""
+    """Returns the picture with a margin on every side."""
     return cv2.copyMakeBorder(levels, by_px, by_px, by_px, by_px, border)
 
 
 def _spread(levels: Levels, side_px: int) -> Levels:
-    """Return the range of values in the square round each pixel, in the colour where it is widest."""
+    """Returns the range of values in the square round each pixel, in the colour where it is widest."""
     blue, green, red = cv2.split(cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, square(side_px)))
     return cv2.max(cv2.max(blue, green), red)

@@ -24,7 +24,7 @@ _REACHES_MM = {"dobot": 340.0, "mycobot": 280.0}
 
 
 def hand_watch_for(rig_file: RigFile, latency_s: float | None = None) -> HandWatch:
-    """Return a watch that knows as much of the empty scene and of the arm as the rig does.
+    """Returns a watch that knows as much of the empty scene and of the arm as the rig does.
 
     `latency_s` is the camera's, if the caller knows it better than the rig.
     """
@@ -44,7 +44,7 @@ def hand_watch_for(rig_file: RigFile, latency_s: float | None = None) -> HandWat
 
 
 def surroundings_of(rig_file: RigFile) -> Surroundings:
-    """Return what a rig says of the empty scene, the pegs and the arm."""
+    """Returns what a rig says of the empty scene, the pegs and the arm."""
     rig = rig_file.rig
     latency_s = (rig.camera and rig.camera.latency_s) or _USUAL_LATENCY_S
     if rig.vision is None:
@@ -58,7 +58,10 @@ def surroundings_of(rig_file: RigFile) -> Surroundings:
 
 
 def _accepted_path(rig_file: RigFile, vision: Vision) -> Path:
-    """It is named after the first picture, so that teaching the camera afresh leaves it behind."""
+    """Returns the file for the picture that the operator last declared free of hands.
+
+    It is named after the first picture, so that teaching the camera afresh leaves it behind.
+    """
     first = rig_file.picture_path(vision.pictures[0].file)
     return first.with_name(f"{first.stem}-scenery.png")
 
@@ -77,7 +80,7 @@ def _arm_zone(rig: Rig, vision: Vision, size_px: tuple[int, int]) -> ArmZone | N
 
 
 def _foot_mm(peg: Peg, puzzle: Puzzle) -> Vector:
-    """Return a peg's foot in the frame in which the control loop gives the tool's point."""
+    """Returns a peg's foot in the frame in which the control loop gives the tool's point."""
     if peg.foot_mm is not None:
         return np.array(peg.foot_mm, float)
     return ArmModel().forward(np.array(peg.low_deg), puzzle.diameter_mm(1) / 2).point_mm

@@ -18,7 +18,7 @@ _HAND_OUTLINE_PX = 25
 
 
 def emptiest(taught: Sequence[Image], samples: Sequence[Image]) -> Image:
-    """Return the taught picture or the film's thumbnail that is least likely to show a hand."""
+    """Returns the taught picture or the film's thumbnail that is least likely to show a hand."""
     usual = np.median(samples, axis=0)
     size = samples[0].shape[1::-1]
     fitted = [
@@ -27,7 +27,7 @@ def emptiest(taught: Sequence[Image], samples: Sequence[Image]) -> Image:
     ]
 
     def fullness(candidate: Image) -> tuple[int, float]:
-        """Count the samples beside which it shows a hand, and then say how unusual it is."""
+        """Returns how many samples it shows a hand against, and then how unusual it is."""
         watches = (HandWatch(Surroundings([sample])) for sample in samples)
         hands = sum(watch.sees_intruder(candidate, 0.0) for watch in watches)
         return hands, float(np.square(candidate - usual).mean())
@@ -48,7 +48,7 @@ def _compared(picture: Image, scene: Image) -> Comparison:
 
 
 def _outline_px(comparison: Comparison) -> int:
-    """Return how much more outline the picture has than the scene, round whatever reaches in."""
+    """Returns how much more outline the picture has than the scene, round whatever reaches in."""
     changed = comparison.changed
     if changed.mean() > _LOCAL_SHARE:
         return 0

@@ -29,7 +29,7 @@ _RIM_PX = 2
 _BLACK_RIM_PX = 24
 """How deep a black surround may hide the way in."""
 _WELL_IN_SHARE = 0.1
-"""Of the picture's width or height."""
+"""How far in a thing must reach to be well in, as a share of the picture's width or height."""
 _FINGER_PX, _WRIST_PX = 5, 7
 _FINGERTIP_PX2 = 30
 _PALM_PX2 = 120
@@ -38,7 +38,7 @@ _LEAST_OUTLINE_PX2 = 14
 _OUTLINED_SHARE, _STRAY_SHARE = 0.4, 0.15
 """Shares of a patch's border: enough to be its outline, and few enough to be chance."""
 _BLOCKED_SHARE = 0.15
-"""Of the picture."""
+"""If more than this share of the picture seems to have been taken away, it is hidden instead."""
 _SLID_SHARE = 0.7
 
 
@@ -84,7 +84,7 @@ class _Verdict(Enum):
 
 
 def find_intruder(comparison: Comparison, context: Context) -> Findings:
-    """Search a picture for anything that reaches in."""
+    """Searches a picture for anything that reaches in."""
     free = ~(context.arm | context.unseen)
     covered = comparison.covered & free & ~context.uncovered
     if context.unseen.any():
@@ -109,7 +109,7 @@ def find_intruder(comparison: Comparison, context: Context) -> Findings:
 
 
 def is_loose_disk(body: Mask, disk_px2: float) -> bool:
-    """Say whether a patch is no larger than a disk, and lies wholly inside the picture."""
+    """Says whether a patch is no larger than a disk, and lies wholly inside the picture."""
     return area(body) <= disk_px2 < math.inf and not (body & rim(body.shape, 1)).any()
 
 
@@ -154,7 +154,7 @@ class _Search:
         )
 
     def _is_going_behind_arm(self, body: Mask) -> bool:
-        """Say whether this is what is left in view of an intruder that has reached the arm."""
+        """Says whether this is what is left in view of an intruder that has reached the arm."""
         last, near = self.context.last_intruder, grown(body, 1)
         if last is None or not (body & last).any() or self._is_disk(body):
             return False
@@ -165,14 +165,14 @@ class _Search:
         return area(fresh) > _FINGERTIP_PX2 and self._is_thing(grown(fresh, 2))
 
     def _is_thing(self, part: Mask, least_outline_px2: int = _LEAST_OUTLINE_PX2) -> bool:
-        """Say whether a part has an outline, or else so strong a tint that it needs none."""
+        """Says whether a part has an outline, or else so strong a tint that it needs none."""
         return (
             area(part & self.comparison.new_edges) >= least_outline_px2
             or area(part & self.covered & self.comparison.recoloured) >= _PALM_PX2
         )
 
     def _is_disk(self, body: Mask) -> bool:
-        """Say whether this may be a disk that has fallen at the rim: small, round, and there at once."""
+        """Says whether this may be a disk that has fallen at the rim: small, round, and there at once."""
         if self.context.has_advanced or not area(body) <= self.context.disk_px2 < math.inf:
             return False
         rows, columns = np.nonzero(body)
@@ -180,7 +180,7 @@ class _Search:
         return bool(cut_off_px < 0.9 * min(np.ptp(rows), np.ptp(columns)))
 
     def _outline_shares(self, border: Mask) -> tuple[float, float]:
-        """Return the shares of a border that are an edge in the picture alone, and in the scene alone."""
+        """Returns the shares of a border that are an edge in the picture alone, and in the scene alone."""
         if area(border) < _LEAST_OUTLINE_PX2:
             return 0.0, 0.0
         gained, lost = self.comparison.own_edges
@@ -233,7 +233,10 @@ class _Search:
 
     @cached_property
     def _trail(self) -> Mask:
-        """A sleeve may pass for a shadow, so a hand that has been seen needs no better link than that."""
+        """The part of the last intruder that is still joined to the rim by any change at all.
+
+        A sleeve may pass for a shadow, so a hand that has been seen needs no better link than that.
+        """
         if self.context.last_intruder is None:
             return np.zeros_like(self.free)
         links = grown(self.comparison.changed, 1) | self.comparison.black

@@ -1,4 +1,4 @@
-"""The watch's picture of the empty scene, and how it is kept up to date."""
+"""Holds the watch's picture of the empty scene, and keeps it up to date."""
 
 import math
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class Scene:
 
     @classmethod
     def taught(cls, pictures: Sequence[Image], first: Levels, ignored: Mask) -> "Scene":
-        """Start from the taught picture that is most like the first live one."""
+        """Starts from the taught picture that is most like the first live one."""
 
         def unlikeness(scene: Levels) -> int:
             gains = exposure_gains(first, scene, ~ignored)
@@ -59,20 +59,20 @@ class Scene:
         return scene
 
     def compare(self, picture: Levels, usable: Mask, *, has_arm: bool) -> Comparison:
-        """Compare a picture with the scene, judging the light by the `usable` pixels."""
+        """Compares a picture with the scene, judging the light by the `usable` pixels."""
         scene = self.empty if self.held is None else self.held
         self.gains = exposure_gains(picture, scene, usable & ~self.behind_arm, self.gains)
         shadows_move = has_arm and self.held is None
         return Comparison(picture, scene, self.gains, self.shadow_tint if shadows_move else None)
 
     def hold(self, comparison: Comparison, at_rim: Mask | None) -> None:
-        """Note how things look now that the arm has come to a stop."""
+        """Notes how things look now that the arm has come to a stop."""
         self.held, self.gains = comparison.picture.copy(), np.ones(3, np.float32)
         self.unexplained = grown(joined(comparison.changed, rim(self.behind_arm.shape, 2)), 2)
         self._at_rim = at_rim
 
     def release(self, now_s: float) -> None:
-        """Forget the held arm, which is about to move."""
+        """Forgets the held arm, which is about to move."""
         if self._at_rim is not None:  # What lay there all through the hold has not just come in.
             self.covered_s[self._at_rim] = now_s
         self.held = self.unexplained = self._at_rim = None
@@ -80,7 +80,7 @@ class Scene:
     def learn(
         self, comparison: Comparison, zone: Mask, findings: Findings, elapsed_s: float
     ) -> None:
-        """Move a little towards a picture in which there is no intruder."""
+        """Moves a little towards a picture in which there is no intruder."""
         # The scene keeps its own exposure, and a dim picture is too noisy to teach it much.
         levelled = cv2.transform(comparison.picture, np.diag(1 / comparison.gains))
         rate = elapsed_s / _LEARNING_S * min(float(comparison.gains.mean()), 1.0) ** 2
@@ -96,7 +96,7 @@ class Scene:
             cv2.accumulateWeighted(levelled, scene, _FORGETTING_RATE, vacated)
 
     def learn_shadows(self, comparison: Comparison, where: Mask) -> None:
-        """Come to excuse only twice the tint that our arm's shadow has, in this room and camera."""
+        """Comes to excuse only twice the tint that our arm's shadow has, in this room and camera."""
         if comparison.shadow_tint is not None and len(tints := comparison.shadow_tints(where)):
             allowed = LEAST_SHADOW_TINT + 2 * max(float(np.percentile(tints, 70)), 0.0)
             weight = min(len(tints) / _SHADOW_SAMPLE_PX2, 0.5)
@@ -104,7 +104,7 @@ class Scene:
 
 
 def _fitted(image: Image, shape: tuple[int, ...]) -> Levels:
-    """Return a taught picture as another mode of its camera would show it: cropped to the middle."""
+    """Returns a taught picture as another mode of its camera would show it: cropped to the middle."""
     scale = max(shape[0] / image.shape[0], shape[1] / image.shape[1])
     size = round(image.shape[1] * scale), round(image.shape[0] * scale)
     top, left = (size[1] - shape[0]) // 2, (size[0] - shape[1]) // 2

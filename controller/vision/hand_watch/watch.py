@@ -60,7 +60,7 @@ class HandWatch:
         surroundings: Surroundings | None = None,
         on_accepted: Callable[[Image], None] = lambda picture: None,
     ) -> None:
-        """`on_accepted` is given each picture that a person has declared free of hands."""
+        """Starts a watch. `on_accepted` gets each picture that a person declares free of hands."""
         self.is_too_dark = False
         """Whether the last picture was too dark to show a hand."""
         self._known = surroundings or Surroundings()
@@ -82,7 +82,7 @@ class HandWatch:
         return self._arm.zone is not None
 
     def sees_intruder(self, thumbnail: Image, now_s: float, arm: ArmPose | None = None) -> bool:
-        """Say whether something reaches into the picture. Give `arm` if there is one.
+        """Says whether something reaches into the picture. Give `arm` if there is one.
 
         In the dark, the last answer stands.
         """
@@ -109,11 +109,11 @@ class HandWatch:
         return self._last.intruder is not None
 
     def accept(self) -> None:
-        """Take a person's word that the next picture holds no hand."""
+        """Takes a person's word that the next picture holds no hand."""
         self._is_accepting = True
 
     def relocate(self, picture: Image, pegs_mm: Vector, pegs_px: Vector) -> None:
-        """Take the pegs' new places after a bump, and a picture with no hand that shows them.
+        """Takes the pegs' new places after a bump, and a picture with no hand that shows them.
 
         Both arrays hold a foot and a tip for each peg. The arm must be one that swings.
         """
@@ -150,7 +150,7 @@ class HandWatch:
         return self._arm.has_settled or comparison.may_have_changed(ways_in)
 
     def _update(self, comparison: Comparison, zone: Mask, now_s: float, *, has_arm: bool) -> None:
-        """Search a picture, and learn from it if it is clear."""
+        """Searches a picture, and learns from it if it is clear."""
         scene = self._scene
         elapsed_s, self._searched_s = min(now_s - self._searched_s, _LATELY_S), now_s
         findings, has_shifted = self._search(comparison, zone, now_s)
@@ -187,7 +187,7 @@ class HandWatch:
         self._last = findings
 
     def _has_stayed(self, findings: Findings, comparison: Comparison) -> bool:
-        """Say whether an intruder that was seen to advance is still there, if less plainly."""
+        """Says whether an intruder that was seen to advance is still there, if less plainly."""
         last = self._last
         if findings.intruder is not None or last.intruder is None or last.covered is None:
             return False
@@ -204,7 +204,7 @@ class HandWatch:
         )
 
     def _search(self, comparison: Comparison, zone: Mask, now_s: float) -> tuple[Findings, bool]:
-        """Return what is found, and whether the scene had to be shifted to fit the picture."""
+        """Returns what is found, and whether the scene had to be shifted to fit the picture."""
         scene, nothing = self._scene, np.zeros_like(zone)
         context = Context(
             arm=zone | scene.behind_arm if scene.held is None else nothing,
@@ -242,7 +242,7 @@ class HandWatch:
         ), True
 
     def _shows_taught_scene(self, findings: Findings, picture: Levels) -> bool:
-        """Say whether what seems an intruder is the empty scene, back where a wrong one was learned."""
+        """Says whether what seems an intruder is the empty scene, back where a wrong one was learned."""
         if self._taught is None or self._scene.is_taught or findings.intruder is None:
             return False
         gains = exposure_gains(picture, self._taught, np.ones_like(findings.intruder))
@@ -261,7 +261,7 @@ class HandWatch:
 
 
 def _levels(image: Image) -> Levels:
-    """Return the picture at the size for which the watch's thresholds hold."""
+    """Returns the picture at the size for which the watch's thresholds hold."""
     height_px, width_px = image.shape[:2]
     if width_px != THUMBNAIL_WIDTH_PX:
         size = THUMBNAIL_WIDTH_PX, max(round(height_px * THUMBNAIL_WIDTH_PX / width_px), 1)
@@ -270,7 +270,7 @@ def _levels(image: Image) -> Levels:
 
 
 def _disk_places(pegs: Sequence[Sequence[float]], shape: tuple[int, ...]) -> tuple[Mask, float]:
-    """Return where disks can lie on the pegs, and the area of the largest that would fit there."""
+    """Returns where disks can lie on the pegs, and the area of the largest that would fit there."""
     drawn = np.zeros(shape, np.uint8)
     if not pegs:
         return drawn.view(bool), math.inf

@@ -32,11 +32,11 @@ _TURN, _SHIFT, _FOCAL, _BARREL, _OVERREACH, _BOARD = slice(3), slice(3, 6), 6, 7
 
 # How far each kind of knowledge is trusted.
 _FOOT_SIGMA_PX, _TIP_SIGMA_PX = 3.0, 1.5
-"""In a picture 640 wide. A peg's foot is often under a disk."""
+"""The error of a click, in a picture 640 wide. A peg's foot is often under a disk."""
 _CORNER_SIGMA_MM = 0.5
-"""Markers are stuck on by hand."""
+"""The error in a marker's place, since markers are stuck on by hand."""
 _WIDTH_SIGMA = 0.02
-"""Of a disk as the reader expects it, as a share."""
+"""The error in a disk's width as the reader expects it, as a share."""
 _TAUGHT_SIGMA_MM = 0.8
 _OVERREACH_SIGMA_MM = 8.0
 _USUAL_FOCAL_WIDTHS, _FOCAL_SIGMA = 1.1, 0.35
@@ -73,7 +73,7 @@ class _Lens:
         return np.asarray(self.centre_px + self.focal_px * flat * bend)
 
     def place_at(self, pixel: Vector, height_mm: float) -> Vector:
-        """Return the point at that height which shows at this pixel."""
+        """Returns the point at that height which shows at this pixel."""
         flat = bent = (pixel - self.centre_px) / self.focal_px
         for _ in range(5):
             flat = bent / (1 + self.values[_BARREL] * (flat @ flat))
@@ -86,6 +86,8 @@ class _Lens:
 
 @dataclass(frozen=True)
 class FittedCamera(_Lens):
+    """A camera that maps between pixels and millimetres on the table, with its uncertainty."""
+
     arm_frame: ArmFrame
     puzzle: Puzzle
     outline_mm: Vector | None
@@ -93,10 +95,11 @@ class FittedCamera(_Lens):
     """Each row is an independent error of the unknowns, of one standard deviation."""
 
     def tabletop(self, stacks: State) -> Tabletop:
+        """Returns what stands on the table, given these stacks."""
         return Tabletop(self.puzzle, self.arm_frame.places_mm, stacks, self.outline_mm)
 
     def silhouette(self, *shapes_mm: Vector) -> Mask:
-        """Return the pixels that some convex shapes cover. Each is given by points on its edges."""
+        """Returns the pixels that some convex shapes cover. Each is given by points on its edges."""
         drawn = np.zeros(self.size_px[::-1], np.uint8)
         for points_mm in shapes_mm:
             points_px = self.project(points_mm).round().astype(np.int32)
@@ -104,7 +107,7 @@ class FittedCamera(_Lens):
         return drawn.view(bool)
 
     def covariance_mm2(self, point_mm: Vector) -> Vector:
-        """Return how uncertain this fit leaves the x and y at which the arm finds a point."""
+        """Returns how uncertain this fit leaves the x and y at which the arm finds a point."""
         pixel, step = self.project(point_mm), 0.01
 
         def found_mm(values: Vector) -> Vector:
@@ -124,7 +127,7 @@ def fit_camera(
     size_px: tuple[int, int],
     model: Model,
 ) -> FittedCamera:
-    """Fit a camera to one picture, in which each peg has a foot x, foot y, tip x and tip y.
+    """Fits a camera to one picture, in which each peg has a foot x, foot y, tip x and tip y.
 
     Without markers, the reader's `model` must have been taught from the same view.
     """
@@ -188,13 +191,13 @@ def fit_camera(
 
 
 def markers_in(picture: Image, puzzle: Puzzle) -> Sightings:
-    """Return the markers of this puzzle's board or mat, or none if too few of them show."""
+    """Returns the markers of this puzzle's board or mat, or none if too few of them show."""
     found = sight(picture, _corners_mm(puzzle))
     return found if len(found) >= FEWEST_BOARD_MARKERS else {}
 
 
 def _corners_mm(puzzle: Puzzle) -> dict[int, Vector]:
-    """Return the corners of each marker as it is drawn, measured from the middle of the pegs."""
+    """Returns the corners of each marker as it is drawn, measured from the middle of the pegs."""
     if puzzle.mat:
         middle_mm = np.append(mat.PLACES_MM.mean(axis=0), 0)
         return {marker.id: marker.corners_mm - middle_mm for marker in mat.MARKERS}
@@ -202,12 +205,12 @@ def _corners_mm(puzzle: Puzzle) -> dict[int, Vector]:
 
 
 def _circles(centres: Floats, radius: float) -> Vector:
-    """Return the points of a level circle round each centre."""
+    """Returns the points of a level circle round each centre."""
     return np.asarray(centres[:, None] + radius * np.pad(_RING, ((0, 0), (0, 1))))
 
 
 def _widths_px(shapes_px: Floats) -> Vector:
-    """Return the width of each shape across the picture, down it, and along both diagonals."""
+    """Returns the width of each shape across the picture, down it, and along both diagonals."""
     return np.asarray(np.ptp(shapes_px @ _RING[: len(_RING) // 2 : len(_RING) // 8].T, axis=1))
 
 
@@ -218,7 +221,10 @@ def _on_board(values: Vector, drawn_mm: Vector) -> Vector:
 
 
 def _first_guess(ends_mm: Vector, clicks_px: Vector, size_px: tuple[int, int]) -> Vector:
-    """Pegs in a row look much the same from below the table, so this takes the view from above."""
+    """Returns a start for the fit: the best of four views from above the table.
+
+    Pegs in a row look much the same from below it.
+    """
     focal_px, (centre_x, centre_y) = _USUAL_FOCAL_WIDTHS * size_px[0], np.divide(size_px, 2)
     matrix = np.array([[focal_px, 0, centre_x], [0, focal_px, centre_y], [0, 0, 1]])
     middle_mm = ends_mm.mean(axis=0)

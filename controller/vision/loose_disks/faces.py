@@ -26,7 +26,7 @@ _NOISE = 3.0
 def roughness(
     disks: Sequence[LooseDisk], picture: Image, patch: Mask, camera: FittedCamera
 ) -> Vector:
-    """Return how much edge each pose's face holds within the patch, as a multiple of the least.
+    """Returns how much edge each pose's face holds within the patch, as a multiple of the least.
 
     All are 1 if too little of any of the faces shows.
     """
@@ -40,7 +40,7 @@ def roughness(
 
 
 def _face(disk: LooseDisk, camera: FittedCamera) -> Mask:
-    """Return the pixels of the face that is turned to the camera, without its hole."""
+    """Returns the pixels of the face that is turned to the camera, without its hole."""
     puzzle = camera.puzzle
     rim_mm = np.split(disk.edges_mm(puzzle), 2)[
         int(disk.normal @ (camera.eye_mm - disk.centre_mm) > 0)

@@ -35,7 +35,7 @@ _TILTED_COST, _PERCHED_COST = 3.0, 2.0
 """A disk is taken to lie flat on the ground unless another account fits better by this much."""
 _RIVAL_WITHIN = 2.0
 _FACE_COST, _MOST_FACE_COST = 8.0, 6.0
-"""For a face that is twice as rough as the plainest, and the most that is charged."""
+"""The cost of a face that is twice as rough as the plainest, and the most that is charged."""
 _MOST_PATCHES = 3
 _TOUCHING_MM = 2.0
 
@@ -63,7 +63,7 @@ class _Fit:
 def find_disk(
     number: int, picture: Image, colours: Mask, camera: FittedCamera, tabletop: Tabletop
 ) -> LooseDisk | None:
-    """Return where that disk is, or None if nothing in view has its colour, size and shape.
+    """Returns where that disk is, or None if nothing in view has its colour, size and shape.
 
     `colours` has a mask for each disk, of the picture's pixels that have its colour.
     """
@@ -101,7 +101,7 @@ def find_disk(
 def _judged_by_faces(
     fits: list[_Fit], picture: Image, patch: Mask, camera: FittedCamera
 ) -> list[_Fit]:
-    """Return the best of some sorted fits, each also charged for any edge that crosses its face."""
+    """Returns the best of some sorted fits, each also charged for any edge that crosses its face."""
     close = [fit for fit in fits if fit.cost < fits[0].cost + _MOST_FACE_COST]
     rough = roughness([fit.disk for fit in close], picture, patch, camera)
     costs = np.minimum(_FACE_COST * (rough - 1), _MOST_FACE_COST)
@@ -110,7 +110,7 @@ def _judged_by_faces(
 
 
 def _patches(colour: Mask, radius_px: float) -> list[Mask]:
-    """The largest patches of the colour. The pieces that a peg cuts one into count as one."""
+    """Returns the colour's largest patches. The pieces that a peg cuts one into count as one."""
     solid = cv2.morphologyEx(colour.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     gap_px = 2 * round(0.4 * radius_px) + 1
     labels = cv2.connectedComponents(cv2.dilate(solid, np.ones((gap_px, gap_px), np.uint8)))[1]
@@ -124,7 +124,10 @@ def _patches(colour: Mask, radius_px: float) -> list[Mask]:
 
 
 def _outline_px(patch: Mask) -> Vector:
-    """Points of the patch's edge that lie on its convex hull. A dent is something in front of it."""
+    """Returns points of the patch's edge that lie on its convex hull.
+
+    A dent is left out, since it is something in front of the disk.
+    """
     contours = cv2.findContours(patch.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     edge_px = np.vstack(contours)[:, 0].astype(float)
     edge_px = edge_px[_outside_px(edge_px, edge_px) > -1.2]
@@ -132,12 +135,12 @@ def _outline_px(patch: Mask) -> Vector:
 
 
 def _outside_px(points_px: Vector, shape_px: Vector) -> Vector:
-    """How far outside a shape's convex hull each point is. It is negative inside."""
+    """Returns how far outside a shape's convex hull each point is. It is negative inside."""
     return np.asarray((points_px @ _NORMALS.T - (shape_px @ _NORMALS.T).max(axis=0)).max(axis=1))
 
 
 def _what_may_cover(number: int, colours: Mask, camera: FittedCamera, tabletop: Tabletop) -> Mask:
-    """The pixels at or beside the other disks, the pegs, the fence and the picture's edge."""
+    """Returns the pixels at or beside the other disks, the pegs, the fence and the picture's edge."""
     covers = np.delete(colours, number - 1, axis=0).any(axis=0).astype(np.uint8)
     seats = [np.zeros_like(covers), np.zeros_like(covers)]
     for place_mm in tabletop.places_mm:
@@ -239,7 +242,7 @@ def _accounts_on_tips(
 
 
 def _tilted(number: int, centre_mm: Vector, tilt_deg: float, downhill_deg: float) -> LooseDisk:
-    """With the tilt brought between 0 and 90°."""
+    """Returns a tilted disk, with its tilt brought between 0 and 90°."""
     tilt_deg = (tilt_deg + 90) % 180 - 90
     return LooseDisk(number, centre_mm, abs(tilt_deg), (downhill_deg + 180 * (tilt_deg < 0)) % 360)
 
@@ -269,7 +272,7 @@ def _fitted(
 
 
 def _impossibility(disk: LooseDisk, ground_mm: float | None, tabletop: Tabletop) -> float:
-    """The sum of the squares of what is wrong with a pose, each in standard deviations."""
+    """Returns the sum of the squares of what is wrong with a pose, each in standard deviations."""
     if disk.on_tip is not None:
         return 0.0
     edges_mm, slack_mm = disk.edges_mm(tabletop.puzzle), tabletop.puzzle.clearance_mm
@@ -290,7 +293,7 @@ def _impossibility(disk: LooseDisk, ground_mm: float | None, tabletop: Tabletop)
 
 
 def _wrong_ground_mm(lowest_mm: Vector, ground_mm: float, tabletop: Tabletop) -> float:
-    """How far a disk with these lowest points is from anywhere that it could rest at this height.
+    """Returns how far a disk with these lowest points is from where it could rest at this height.
 
     It rests on the board if any of them is over the board, and on the table only if none is.
     """
@@ -301,6 +304,6 @@ def _wrong_ground_mm(lowest_mm: Vector, ground_mm: float, tabletop: Tabletop) ->
 
 
 def _fill(disk: LooseDisk, patch: Mask, covers: Mask, camera: FittedCamera) -> float:
-    """The share of the disk's outline that has its colour, leaving out what may be covered."""
+    """Returns the share of the disk's area that has its colour, leaving out what may be covered."""
     shown = camera.silhouette(disk.edges_mm(camera.puzzle)) & (patch | ~covers)
     return float(patch[shown].sum() / max(shown.sum(), 1))

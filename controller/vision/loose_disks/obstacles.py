@@ -35,7 +35,7 @@ def find_obstacles(
     camera: FittedCamera,
     tabletop: Tabletop,
 ) -> Vector:
-    """Return the x and y of the places on the table that something unknown hides.
+    """Returns the x and y of the places on the table that something unknown hides.
 
     `taught_colours` has a mask for each disk, of the `taught` picture's pixels that have its colour.
     """
@@ -61,7 +61,7 @@ def find_obstacles(
 
 
 def _changed(frame: Image, taught: Image, rows: Ints, columns: Ints) -> Mask:
-    """Return the pixels that no shadow explains. Those at `rows` and `columns` set the exposure."""
+    """Returns the pixels that no shadow explains. Those at `rows` and `columns` set the exposure."""
     now, then = (np.log(each + np.float32(_DARK_LEVEL)) for each in (frame, taught))
     change = np.asarray(cv2.blur(now - then, (3, 3)))
     change -= np.median(change[rows, columns], axis=0)

@@ -18,9 +18,9 @@ from controller.vision.loose_disks.camera_fit import FittedCamera
 
 _MARGIN_MM = 2.0
 _LEAST_SHOWN_SHARE = 0.15
-"""Of the side of a disk, which is what shows of one that lies under another."""
+"""How much must show, as a share of a disk's side, which is all that shows under another."""
 _MOST_ASTRAY_SHARE = 0.25
-"""Of what shows in its seat."""
+"""How much of its colour may show elsewhere, as a share of what shows in its seat."""
 _SPECK = np.ones((3, 3), np.uint8)
 
 
@@ -42,7 +42,7 @@ class StackCheck:
         self._shares = cache(self._measure)
 
     def shows(self, stacks: State) -> bool:
-        """Say whether each disk shows in its seat, unless a larger one covers it, and nowhere else."""
+        """Says whether each disk shows in its seat, unless a larger one covers it, and nowhere else."""
         for disk, peg, level in _seats(stacks):
             shown, astray = self._shares(disk, peg, level, _MARGIN_MM)
             if shown < _LEAST_SHOWN_SHARE and disk == max(stacks[peg][level:]):
@@ -52,7 +52,7 @@ class StackCheck:
         return True
 
     def likeliest(self, guesses: Sequence[State]) -> State | None:
-        """Give the first guess that the picture shows, unless it may as well show other top disks."""
+        """Gives the first guess that the picture shows, unless it may as well show other top disks."""
         shown = [stacks for stacks in guesses if self.shows(stacks)]
         if not shown:
             return None
@@ -72,7 +72,7 @@ class StackCheck:
         return sum(self._shares(*seat, 0.0)[1] for seat in _seats(stacks))
 
     def _measure(self, disk: int, peg: int, level: int, margin_mm: float) -> tuple[float, float]:
-        """Give how much of a disk shows in a seat and at the pegs outside it, as shares of its side."""
+        """Gives how much of a disk shows in a seat and at the pegs outside it, as shares of its side."""
         camera, puzzle, at_mm = self._camera, self._puzzle, self._places_mm[peg]
         diameter_mm, thickness_mm = puzzle.diameter_mm(disk), puzzle.disk_thickness_mm
         radius_mm, top_mm = (
@@ -87,12 +87,12 @@ class StackCheck:
 
 
 def _seats(stacks: State) -> Iterator[tuple[int, int, int]]:
-    """Yield each disk with its peg and its level."""
+    """Yields each disk with its peg and its level."""
     for peg, stack in enumerate(stacks):
         for level, disk in enumerate(stack):
             yield disk, peg, level
 
 
 def _tops(stacks: State) -> list[tuple[tuple[int, ...], int]]:
-    """Give each stack's top disk and height, which is all that a move from or to it depends on."""
+    """Gives each stack's top disk and height, which is all that a move from or to it depends on."""
     return [(stack[-1:], len(stack)) for stack in stacks]

@@ -1,4 +1,4 @@
-"""Refusing what a person says of a picture, but only where the picture plainly says otherwise."""
+"""Refuses what a person says of a picture, but only where the picture plainly says otherwise."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def check_further_picture(
     claimed: Sequence[Measured],
     sight: CanvasView,
 ) -> None:
-    """Compare the reader's own `findings` with the disks as measured where they are said to be."""
+    """Raises `InputError` if the reader's `findings` contradict where the disks are said to be."""
     places, sound = {each.seat.disk: each.seat for each in claimed}, believed(findings)
     for disk, peg, below in (each.measured.seat for each in sound):
         if model.colourless[disk - 1] and len(sound) < model.disks:

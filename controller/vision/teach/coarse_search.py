@@ -1,4 +1,4 @@
-"""A coarse search for the disks in a taught picture, with nothing known of size or colour.
+"""Searches coarsely for the disks in a taught picture, with nothing known of size or colour.
 
 It is a beam search from the smallest disk to the largest, which is also from the top down. Each
 disk earns the length of edge that it explains beyond the disks above it.
@@ -70,7 +70,7 @@ class _Beam:
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
 
     def narrowed(self, count: int, fairness: float) -> Self:
-        """Keep the best guesses, with few of any one size.
+        """Keeps the best guesses, with few of any one size.
 
         Large disks earn more. `fairness` makes that up to small ones, so that a guess cannot lead
         merely by having skipped a disk.
@@ -83,7 +83,7 @@ class _Beam:
 
 
 def _oddness(stoutness: Floats) -> Floats:
-    """Return a cost for disks that are like neither coins nor drums: thickness over radius."""
+    """Returns a cost for disks that are like neither coins nor drums: thickness over radius."""
     return np.asarray((np.log(stoutness / 0.48) / 0.45) ** 2)
 
 
@@ -104,7 +104,7 @@ class Search:
         self._corner = np.array([left, top])
 
     def guesses(self, views: Sequence[tuple[float, BoardGeometry]], count: int) -> list[Guess]:
-        """Return the best guesses, given the pegs as seen from each viewpoint, with its misfit.
+        """Returns the best guesses, given the pegs as seen from each viewpoint, with its misfit.
 
         A layout that has a thickness already is searched only near it.
         """
@@ -152,7 +152,7 @@ class Search:
     def _extended(
         self, beam: _Beam, layouts: list[BoardGeometry], radii: Floats, peg: int, level: int
     ) -> _Beam:
-        """Add a disk to each guess, at each of its row of radii, in that disk's best place."""
+        """Adds a disk to each guess, at each of its row of radii, in that disk's best place."""
         camera = Pinhole(
             np.array([layout.camera.matrix for layout in layouts])[beam.viewpoint],
             np.array([layout.camera.eye for layout in layouts])[beam.viewpoint],
@@ -215,7 +215,7 @@ class Search:
 
 
 def _ranks(groups: Ints, merit: Floats) -> Ints:
-    """Return how many in its own group are ahead of each."""
+    """Returns how many in its own group are ahead of each."""
     order = np.lexsort((-merit, groups))
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
@@ -231,7 +231,7 @@ def _next_radii(beam: _Beam, pixel: float) -> Floats:
 
 
 def _cost_of_shifts(shifts: Ints, camera: Pinhole, centres: Floats, usual_slide: float) -> Floats:
-    """Return a cost for each shift. A disk slides freely in the board's plane, but only so far."""
+    """Returns a cost for each shift. A disk slides freely in the board's plane, but only so far."""
     seen = camera.project(centres[:, None] + np.diag([usual_slide, usual_slide, 0]))
     slides = seen[:, :2] - seen[:, 2:]
     spread = np.linalg.inv(np.swapaxes(slides, 1, 2) @ slides + 6 * np.eye(2))

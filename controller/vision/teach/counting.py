@@ -1,4 +1,4 @@
-"""Checking that a taught tower has as many disks as a person says.
+"""Checks that a taught tower has as many disks as a person says.
 
 Any tower can be fitted with any number of disks: rims and shadows make up for those that are not
 there. So the fit is compared with fits of other numbers, and only a plain difference is refused.
@@ -19,7 +19,7 @@ _MOST_MISCOUNTED = 4
 
 
 def check_count(image: Image, stacks: Stacks, clicks: Clicks, claimed: Model) -> None:
-    """Raise `InputError` if the picture shows a tower of more disks, or of fewer."""
+    """Raises `InputError` if the picture shows a tower of more disks, or of fewer."""
     if sum(map(bool, stacks)) > 1:
         return
 
@@ -51,7 +51,7 @@ def check_count(image: Image, stacks: Stacks, clicks: Clicks, claimed: Model) ->
 
 
 def _is_neat(model: Model) -> bool:
-    """Tell whether each disk has a clear outline and an even share of the tower, all to itself."""
+    """Says whether each disk has a clear outline and an even share of the tower, all to itself."""
     is_even = model.fit.gaps.min() > 0.5
     # In a painted set, two neighbours of one colour are likely the top and the wall of one disk.
     twins = np.diag(np.minimum(model.alike, model.alike.T), 1) > 0.5

@@ -1,4 +1,4 @@
-"""What a taught picture offers before any disk's colour is known."""
+"""Scores guesses against a taught picture before any disk's colour is known."""
 
 import cv2
 import numpy as np
@@ -12,11 +12,11 @@ from controller.vision.reading import Image, Stacks
 BY_CHANCE = 12
 """The worth of an edge that earns nothing."""
 HIDDEN_PEG_COST = 6
-"""For each pixel of its length. A disk that was left out of a guess is likely there."""
+"""The cost of each pixel of a peg that does not show. A disk that was left out is likely there."""
 _AREA_WORTH = 0.12
-"""A pixel of the right tint, against a pixel's length of edge."""
+"""The worth of a pixel of the right tint, where a pixel's length of edge is worth 1."""
 _MIXED_COST = 60
-"""For a disk of any size that has no one tint. It is likely two, taken for one."""
+"""The cost of a disk, of any size, that has no one tint. It is likely two, taken for one."""
 _TINT_BINS = 48
 _TINT_RANGE = 0.75
 
@@ -37,7 +37,7 @@ class Evidence:
         self._foreign = _foreign(self._tints, on_picture & ~near_disks)
 
     def _unlike_peg(self, points: Floats, bare_peg: Floats) -> Floats:
-        """Return how unlike the points of a bare peg each point is, from 0 to 1."""
+        """Returns how unlike the points of a bare peg each point is, from 0 to 1."""
         shape = self.on_picture.shape
         usual = np.median(self._tints[:, *pixel_index(shape, bare_peg)], axis=1)
         first, second = self._tints[:, *pixel_index(shape, points)]
@@ -45,7 +45,7 @@ class Evidence:
         return np.asarray(np.clip(apart / (0.03 + 0.2 * np.hypot(*usual)) - 1, 0, 1))
 
     def peg_hidden_px(self, layout: BoardGeometry, thickness: Floats) -> Floats:
-        """Return, for each thickness of disk, how much of the pegs above their stacks is not peg."""
+        """Returns, for each thickness of disk, how much of the pegs above their stacks is not peg."""
         if not layout.has_pegs:
             return np.zeros(len(thickness))
         tops = np.multiply.outer(thickness, list(map(len, self.stacks)))
@@ -57,7 +57,7 @@ class Evidence:
         return np.asarray((self._unlike_peg(axes, axes[0, barest]).mean(-1) * lengths).sum(axis=1))
 
     def explained(self, outline: Outline, radii_px: Floats) -> float:
-        """Return the length of edge that outlines follow, less a charge for the length they claim."""
+        """Returns the length of edge that outlines follow, less a charge for the length they claim."""
         plain, tint = (
             edges.across(outline.points, outline.normals, np.array([-0.6, 0.6])).max(axis=-1)
             for edges in (self.edges, self.tint_edges)
@@ -68,7 +68,7 @@ class Evidence:
         return float(credit(worth[:, ~RIM].sum(axis=1) + rims, radii_px).sum())
 
     def wholeness(self, region: Mask) -> float:
-        """Return what a disk earns for having one tint, unlike the scenery's, all over."""
+        """Returns what a disk earns for having one tint, unlike the scenery's, all over."""
         at = np.flatnonzero(region)
         if not len(at):
             return -_MIXED_COST
@@ -80,7 +80,7 @@ class Evidence:
 
 
 def credit(explained: Floats, radii_px: Floats) -> Floats:
-    """Return what disks earn for the edge they explain.
+    """Returns what disks earn for the edge they explain.
 
     A small disk has less to show, and must not lose to a stray arc beside a large one. And since
     every disk should show, the first few pixels count double.
@@ -90,7 +90,7 @@ def credit(explained: Floats, radii_px: Floats) -> Floats:
 
 
 def _foreign(tints: Floats, scenery: Mask) -> Floats:
-    """Return how rare each pixel's tint is in the scenery, from 0 to 1."""
+    """Returns how rare each pixel's tint is in the scenery, from 0 to 1."""
     bins = np.clip((tints / _TINT_RANGE + 1) * _TINT_BINS / 2, 0, _TINT_BINS - 1).astype(int)
     index = bins[0] * _TINT_BINS + bins[1]
     counts = np.bincount(index[scenery], minlength=_TINT_BINS**2).reshape(_TINT_BINS, -1)

@@ -1,4 +1,4 @@
-"""Finding the disks in the first taught picture: guess coarsely, fit each guess, keep the best."""
+"""Finds the disks in the first taught picture: it guesses coarsely, fits each, and keeps the best."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,11 +19,11 @@ from controller.vision.teach.perspective import Clicks, snap_to_pegs, viewpoints
 _SPACING_PX = 120
 _GUESSES_FITTED = 16
 _HEATS = (((2.5,), 4), ((3.0, 2.0), 1))
-"""How far each step of a heat looks for edges, in pixels, and how many guesses go through."""
+"""For each round of fitting: how far its steps look for edges, in pixels, and how many are kept."""
 
 
 def fit_layout(image: Image, stacks: Stacks, clicks: Clicks) -> Fit:
-    """Return the camera and the disks that best explain one picture of a known position."""
+    """Returns the camera and the disks that best explain one picture of a known position."""
     scale = _SPACING_PX / clicks.spacing_px
     canvas = Canvas.around(clicks.points.reshape(-1, 2), scale, 0.7 * _SPACING_PX)
     near_disks = np.zeros(canvas.shape, np.uint8)
@@ -69,13 +69,13 @@ class _Fitter:
         self._seats = seats(evidence.stacks)
 
     def start(self, viewpoint: Floats, guess: Guess) -> Fit:
-        """Return a first fit to a guess."""
+        """Returns a first fit to a guess."""
         fit = Fit.guessed(self._clicks, viewpoint, guess.shape, self._seats)
         outline = self._view(fit)[0]
         return self._drawn(fit, outline.moved(guess.shifts))
 
     def recounted(self, fit: Fit) -> Iterator[Fit]:
-        """Yield towers in which one disk makes way for another at the top or at the bottom.
+        """Yields towers in which one disk makes way for another at the top or at the bottom.
 
         A search that misses a small or a faint disk makes up the number with a rim or a shadow.
         """
@@ -93,14 +93,14 @@ class _Fitter:
                 yield self._drawn(self._drawn(replace(fit, vector=vector), edges), edges)
 
     def winner(self, field: list[Fit]) -> Fit:
-        """Refine the fits in heats, and return the best."""
+        """Refines the fits in rounds, dropping the worst after each, and returns the best."""
         for reaches, survivors in _HEATS:
             field = [self.refined(fit, reaches) for fit in field]
             field = sorted(field, key=self.score, reverse=True)[:survivors]
         return field[0]
 
     def refined(self, fit: Fit, reaches: Sequence[float]) -> Fit:
-        """Draw a fit onto the edges within each reach in turn."""
+        """Draws a fit onto the edges within each reach in turn."""
         for reach in reaches:
             outline = self._view(fit)[0]
             off, strength = self._evidence.edges.nearest(outline.points, outline.normals, reach)
@@ -110,7 +110,7 @@ class _Fitter:
         return fit
 
     def score(self, fit: Fit) -> float:
-        """Return the edge and the area explained, less what was looked for in vain."""
+        """Returns the edge and the area explained, less what was looked for in vain."""
         outline, placed, painting = self._view(fit)
         area = sum(self._evidence.wholeness(painting.whole_disk(each)) for each in placed)
         layout = fit.layout.warped(self._canvas.affine)
@@ -127,7 +127,7 @@ class _Fitter:
         return float(explained + area - HIDDEN_PEG_COST * hidden_px - unlikely)
 
     def _view(self, fit: Fit) -> tuple[Outline, list[Placed], Painting]:
-        """Return the disks' outlines, in which hidden points have no length."""
+        """Returns the disks' outlines, in which hidden points have no length."""
         layout = fit.layout.warped(self._canvas.affine)
         outline = layout.outline(fit.centres, layout.radii, layout.thicknesses)
         placed = [Placed(s.disk, s.peg, len(s.below), outline[s.disk - 1]) for s in self._seats]

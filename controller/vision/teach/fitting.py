@@ -1,4 +1,4 @@
-"""Fitting one camera and one set of disks to the clicks, and to the edges seen in every picture."""
+"""Fits one camera and one set of disks to the clicks, and to the edges seen in every picture."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -46,7 +46,7 @@ class Fit:
     def guessed(
         cls, clicks: Clicks, viewpoint: Floats, shape: BoardGeometry, seats: Sequence[Seat]
     ) -> Self:
-        """Start from a viewpoint and the disks of `shape`, with no edges yet."""
+        """Starts from a viewpoint and the disks of `shape`, with no edges yet."""
         sizes = np.r_[10 * shape.rounding, shape.thicknesses, shape.radii]
         vector, unseen = np.r_[viewpoint, sizes, np.zeros(2 * len(seats))], np.empty(0)
         return cls(clicks, shape.peg_radius, len(shape.radii), tuple(seats), vector, unseen, unseen)
@@ -70,6 +70,7 @@ class Fit:
 
     @property
     def slides(self) -> Floats:
+        """How far the disk of each seat lay from its peg's axis, as x and y in turn."""
         return self._parts(self.vector)[3]
 
     @property
@@ -87,7 +88,7 @@ class Fit:
         return float(np.abs(self.clicks.misfit(self.vector)[:-1]).max())
 
     def drawn_to(self, targets: Floats, pulls: Floats) -> Self:
-        """Take one step towards these edges, which replace the ones held."""
+        """Takes one step towards these edges, which replace the ones held."""
         small, to_own = nudges(len(self.vector)), self._to_own
         # An outline depends only on the camera, the rounding and its disk's own numbers, so a few
         # probes give the slope for every unknown, however many disks were seen.
@@ -115,14 +116,14 @@ class Fit:
         return replace(self, vector=trials[costs.argmin()], targets=targets, pulls=pulls)
 
     def including(self, seats: Sequence[Seat], targets: Floats, pulls: Floats) -> Self:
-        """Fit again with the disks of another picture as well."""
+        """Fits again with the disks of another picture as well."""
         vector = np.r_[self.vector, np.zeros(2 * len(seats))]
         edges = np.vstack([self.targets, targets]), np.vstack([self.pulls, pulls])
         wider = replace(self, seats=(*self.seats, *seats), vector=vector)
         return wider.drawn_to(*edges).drawn_to(*edges)
 
     def implausibility(self, vectors: Floats) -> Floats:
-        """Return how unlike a usual toy each vector is, in deviations.
+        """Returns how unlike a usual toy each vector is, in deviations.
 
         Sizes grow steadily, for one.
         """
@@ -145,7 +146,7 @@ class Fit:
         )
 
     def _odd_slides(self, slides: Floats, smallest: Floats) -> list[Floats]:
-        """Return how unusual the slides are, in deviations, given the smallest disk's radius."""
+        """Returns how unusual the slides are, in deviations, given the smallest disk's radius."""
         if self.clicks.has_pegs:
             play = np.clip(self.peg_radius, 0.2 * smallest, 0.33 * smallest)
             beyond = np.maximum(np.hypot(slides[:, ::2], slides[:, 1::2]) / play - 1, 0)
@@ -161,7 +162,7 @@ class Fit:
         return _own_numbers(self.clicks.unknowns, self.disks, self.seats)
 
     def _parts(self, vectors: Floats) -> list[Floats]:
-        """Return the rounding, the thicknesses, the radii and the slides."""
+        """Returns the rounding, the thicknesses, the radii and the slides."""
         starts = accumulate([self.clicks.unknowns, 1, self.disks, self.disks])
         return [vectors[..., start:end] for start, end in pairwise([*starts, None])]
 
@@ -173,14 +174,14 @@ class Fit:
 
 
 def pulls_of(normals: Floats, weights: Floats, scale: float) -> Floats:
-    """Weigh edges that were found on a canvas which magnifies the picture by `scale`."""
+    """Weighs edges that were found on a canvas which magnifies the picture by `scale`."""
     # Neighbouring pixels of an edge err together, so it takes several to make one measurement.
     return np.asarray(normals * np.sqrt(weights * np.where(RIM, 0.5, 1.0) / 2)[..., None] * scale)
 
 
 @lru_cache(maxsize=4)
 def _own_numbers(viewpoint: int, disks: int, seats: tuple[Seat, ...]) -> Floats:
-    """Return the matrix, seats x own numbers x unknowns, that picks those out of a vector."""
+    """Returns the matrix, seats x own numbers x unknowns, that picks those out of a vector."""
     thickness, radius, slides = viewpoint, viewpoint + disks, viewpoint + 2 * disks + 1
     matrix = np.zeros((len(seats), _OWN, slides + 2 * len(seats)))
     for index, (own, seat) in enumerate(zip(matrix, seats, strict=True)):

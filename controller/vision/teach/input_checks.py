@@ -1,4 +1,4 @@
-"""Checking what a person gives to teach from, before any time is spent on it."""
+"""Checks what a person gives to teach from, before any time is spent on it."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ _CLOSEST_FEET_PX = 20
 
 
 def check_states(states: Sequence[Stacks], pegs: int) -> None:
-    """Raise `InputError` unless all are legal positions of one set that the camera can read."""
+    """Raises `InputError` unless all are legal positions of one set that the camera can read."""
     if not states:
         raise InputError(
             Message("There is no picture to learn the board from. Give one of the tower.")
@@ -44,7 +44,7 @@ def check_states(states: Sequence[Stacks], pegs: int) -> None:
 
 
 def check_position(stacks: Stacks, disks: int, pegs: int) -> None:
-    """Raise `InputError` unless it is a legal position of that many disks on that many pegs."""
+    """Raises `InputError` unless it is a legal position of that many disks on that many pegs."""
     if len(stacks) != pegs:
         raise InputError(
             Message(
@@ -65,7 +65,7 @@ def check_position(stacks: Stacks, disks: int, pegs: int) -> None:
 
 
 def check_clicks(points: Floats, image: Image) -> None:
-    """Raise `InputError` for clicks that cannot be right. They are pegs x (foot, tip) x (x, y)."""
+    """Raises `InputError` for clicks that cannot be right. They are pegs x (foot, tip) x (x, y)."""
     height, width = image.shape[:2]
     for peg, ends in enumerate(points):
         for end, (x, y) in zip((Message("foot"), Message("tip")), ends, strict=True):

@@ -1,4 +1,4 @@
-"""Learning a set from pictures of known positions and two clicks on each peg."""
+"""Learns a set from pictures of known positions and two clicks on each peg."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -26,12 +26,12 @@ _PegsPx: TypeAlias = Sequence[tuple[float, float, float, float]]
 
 _PICTURES_FITTED = 2
 _WORST_CLICK = 6.0
-"""Deviations."""
+"""How far a click may be from the fit, in standard deviations."""
 _LEAST_TRACED, _LEAST_MEAN_TRACED = 0.45, 0.65
 
 
 def teach_board(pictures: _Pictures, pegs_px: _PegsPx) -> Board:
-    """Learn from pictures that a person has just given, or raise `InputError` to say what is wrong.
+    """Learns from pictures that a person has just given, or raises `InputError` to say what is wrong.
 
     `pegs_px` has foot x, foot y, tip x and tip y of each peg, in the first picture. The camera
     should stay where it is for the others.
@@ -43,7 +43,7 @@ def teach_board(pictures: _Pictures, pegs_px: _PegsPx) -> Board:
 
 
 def learn_board(pictures: _Pictures, pegs_px: _PegsPx) -> Board:
-    """Learn from pictures that were accepted earlier. One that is in doubt only earns a warning."""
+    """Learns from pictures that were accepted earlier. One that is in doubt only earns a warning."""
     board, faults = _learned(pictures, pegs_px, count=False)
     board.warnings = (*faults, *board.warnings)
     return board
@@ -74,7 +74,7 @@ def _learned(pictures: _Pictures, pegs_px: _PegsPx, *, count: bool) -> tuple[Boa
 
 
 def _clicks_in(image: Image, stacks: Stacks, points: Floats) -> Clicks:
-    """Return the places that the mat's markers give, or with no mat, the person's clicks."""
+    """Returns the places that the mat's markers give, or with no mat, the person's clicks."""
     if (mat := find_mat(image)) is None:
         return Clicks.made(points, image.shape[1::-1], np.array(list(map(bool, stacks))))
     clicks = Clicks.on_mat(mat)
@@ -92,7 +92,7 @@ def _clicks_in(image: Image, stacks: Stacks, points: Floats) -> Clicks:
 
 @lru_cache(maxsize=6)
 def _first_model(pixels: bytes, shape: tuple[int, ...], stacks: Stacks, points: bytes) -> Model:
-    """Fit one picture. That takes seconds, and each check, set-up step and show asks for it."""
+    """Fits one picture. That takes seconds, and each check, set-up step and show asks for it."""
     image = np.frombuffer(pixels, np.uint8).reshape(shape)
     clicks = _clicks_in(image, stacks, np.frombuffer(points).reshape(-1, 2, 2))
     return model_of(image, fit_layout(image, stacks, clicks))
@@ -116,7 +116,7 @@ def _first_board(image: Image, stacks: Stacks, points: Floats, index: int, *, co
 
 
 def _taught_the_rest(board: Board, pictures: _Pictures, first: int) -> list[str]:
-    """Teach the board every picture, and return what was wrong with any."""
+    """Teaches the board every picture, and returns what was wrong with any."""
     faults = []
     # A fit that cannot find the disks again in its own picture has probably found the wrong edges.
     inspection = board.inspect(pictures[first][0])

@@ -1,4 +1,4 @@
-"""Warnings, at set-up, of what will be hard to tell apart from this view."""
+"""Warns, at set-up, of what will be hard to tell apart from this view."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _OVERHEAD_DEG = 78
 
 
 def unsafe_view(model: Model) -> list[str]:
-    """Return the reason, if a disk lodged on a peg's tip could not be told from a seated one."""
+    """Returns the reason, if a disk lodged on a peg's tip could not be told from a seated one."""
     top = Seat(1, 0, tuple(range(model.disks, 1, -1)))
     if model.layout.elevation_deg < _OVERHEAD_DEG or not levels_to_tip(model.layout, top):
         return []
@@ -25,7 +25,7 @@ def unsafe_view(model: Model) -> list[str]:
 
 
 def warnings_for(model: Model) -> tuple[str, ...]:
-    """Return each thing that may make pictures be refused, with what to change."""
+    """Returns each thing that may make pictures be refused, with what to change."""
     warnings = []
     if twins := (np.flatnonzero(model.twinned) + 1).tolist():
         warnings.append(

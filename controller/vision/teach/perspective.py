@@ -1,4 +1,4 @@
-"""What the clicks on the pegs say about the camera.
+"""Works out what the clicks on the pegs say about the camera.
 
 They say little: three pegs in a row look much the same from any height. So this module offers one
 viewpoint for each elevation, and leaves the choice to the shapes of the disks.
@@ -20,9 +20,9 @@ from controller.vision.teach.evidence import Evidence
 
 _ELEVATIONS_DEG = (5, 12, 19, 26, 33, 41, 50, 60, 70, 79, 87)
 _FOCAL_SPREAD = 0.5
-"""Of the logarithm of the focal length, about one picture's width."""
+"""The spread of the logarithm of the focal length, which is about one picture's width."""
 _CLICK_ERROR = 0.004
-"""As a share of the picture's longer side."""
+"""The usual error of a click, as a share of the picture's longer side."""
 
 # A viewpoint is a vector of the logarithm of the focal length, a quaternion, the pegs' length,
 # and then x and y of each foot.
@@ -33,7 +33,7 @@ _MEASURED_ERRORS = np.array([0.03, *[0.004] * 4])
 
 
 def _rotation(quaternion: Floats) -> Floats:
-    """Return a quaternion's matrix. SciPy's takes longer than all the rest of a fit."""
+    """Returns a quaternion's matrix. SciPy's takes longer than all the rest of a fit."""
     unit = quaternion / np.linalg.norm(quaternion, axis=-1, keepdims=True)
     axis, w = unit[..., :3], unit[..., 3, None, None]
     skew = axis[..., [[0, 2, 1], [2, 0, 0], [1, 0, 0]]] * [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]
@@ -55,7 +55,7 @@ class Clicks:
 
     @classmethod
     def on_mat(cls, mat: MatCamera) -> Self:
-        """Return the clicks that the mat's markers give, with the camera that they give."""
+        """Returns the clicks that the mat's markers give, with the camera that they give."""
         points = mat.uprights_px()
         errors = np.full(points.shape, _CLICK_ERROR * max(mat.size_px) / 4)
         return cls(points, errors, mat.size_px, has_pegs=False, mat=mat)
@@ -70,7 +70,7 @@ class Clicks:
 
     @classmethod
     def made(cls, points: Floats, size: tuple[int, ...], foot_hidden: Mask) -> Self:
-        """Return a person's clicks, with the errors that people make."""
+        """Returns a person's clicks, with the errors that people make."""
         errors = np.full(points.shape, max(1.0, _CLICK_ERROR * max(size)))
         errors[foot_hidden, 0] *= 2
         # Real pegs lean by a degree or so.
@@ -91,17 +91,18 @@ class Clicks:
 
     @cached_property
     def axes(self) -> Floats:
-        """Pegs x (along, across) x (x, y)."""
+        """The unit vectors along each peg and across it, as pegs x (along, across) x (x, y)."""
         along = self.points[:, 1] - self.points[:, 0] + [0, -1e-6]
         along /= np.linalg.norm(along, axis=1, keepdims=True)
         return np.stack([along, along[:, ::-1] * [-1, 1]], axis=1)
 
     @property
     def unknowns(self) -> int:
+        """How many numbers a viewpoint has."""
         return _FEET + 2 * len(self.points)
 
     def camera(self, viewpoint: Floats) -> Pinhole:
-        """Return the camera of a viewpoint."""
+        """Returns the camera of a viewpoint."""
         batch = viewpoint.shape[:-1]
         focal = np.exp(viewpoint[..., _FOCAL])
         rotation = _rotation(viewpoint[..., _ROTATION])
@@ -114,19 +115,19 @@ class Clicks:
         return Pinhole(matrix, -np.einsum("...ij,...i->...j", rotation, origin))
 
     def feet(self, viewpoint: Floats) -> Floats:
-        """Return the pegs' feet in a viewpoint."""
+        """Returns the pegs' feet in a viewpoint."""
         feet = np.zeros((*viewpoint.shape[:-1], len(self.points), 3))
         feet[..., :2] = viewpoint[..., _FEET : self.unknowns].reshape(*feet.shape[:-1], 2)
         return feet
 
     def layout(self, viewpoint: Floats, peg_radius: float) -> BoardGeometry:
-        """Return the pegs alone, with no disks yet."""
+        """Returns the pegs alone, with no disks yet."""
         camera, feet = self.camera(viewpoint), self.feet(viewpoint)
         length, no_disks = float(viewpoint[_LENGTH]), np.empty(0)
         return BoardGeometry(camera, feet, length, peg_radius, no_disks, 0.0, no_disks)
 
     def misfit(self, viewpoints: Floats) -> Floats:
-        """Return how far each viewpoint is from the clicks and from a usual lens, in deviations."""
+        """Returns how far each viewpoint is from the clicks and from a usual lens, in deviations."""
         camera, feet = self.camera(viewpoints), self.feet(viewpoints)
         tips = feet + viewpoints[..., _LENGTH, None, None] * [0, 0, 1]
         ends = np.stack([camera.project(feet), camera.project(tips)], axis=-2)
@@ -138,12 +139,12 @@ class Clicks:
 
 
 def nudges(unknowns: int) -> Floats:
-    """Return a change for each unknown that moves things by about a thousandth of a pixel."""
+    """Returns a change for each unknown that moves things by about a thousandth of a pixel."""
     return np.where(np.arange(unknowns) < _LENGTH, 1e-5, 1e-3)
 
 
 def steps_downhill(misfit: Floats, nudged: Floats) -> Floats:
-    """Return least-squares steps, from bold to nil, given a misfit and its change under each nudge.
+    """Returns least-squares steps, from bold to nil, given a misfit and its change under each nudge.
 
     SciPy's solvers ask for one vector at a time, which costs many times more than a batch.
     """
@@ -156,7 +157,7 @@ def steps_downhill(misfit: Floats, nudged: Floats) -> Floats:
 
 
 def viewpoints(clicks: Clicks) -> list[tuple[float, Floats]]:
-    """Return each elevation's best viewpoint, with its squared misfit, the best first."""
+    """Returns each elevation's best viewpoint, with its squared misfit, the best first."""
     elevations = np.radians(_ELEVATIONS_DEG)
     found = np.array([_rough_viewpoint(clicks, elevation) for elevation in elevations])
     if clicks.mat:
@@ -196,7 +197,7 @@ def _rough_viewpoint(clicks: Clicks, elevation: float) -> Floats:
 def snap_to_pegs(
     clicks: Clicks, layout: BoardGeometry, canvas: Canvas, evidence: Evidence
 ) -> tuple[Clicks, float]:
-    """Centre the clicks between the sides of their pegs, and measure the pegs' radius."""
+    """Centres the clicks between the sides of their pegs, and measures the pegs' radius."""
     if not clicks.has_pegs:
         return clicks, 0.0
     layout = layout.warped(canvas.affine)

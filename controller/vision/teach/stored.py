@@ -1,4 +1,4 @@
-"""Adding a taught picture to a rig file."""
+"""Adds a taught picture to a rig file."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ _LASTING = 2
 
 
 def with_taught_picture(rig_file: RigFile, image: Image, state: Stacks) -> RigFile:
-    """Store a picture beside the rig, and return the rig with it, unsaved.
+    """Stores a picture beside the rig, and returns the rig with it, unsaved.
 
     When the rig is full, the oldest picture that the fit does not start from makes way.
     """
@@ -27,5 +27,5 @@ def with_taught_picture(rig_file: RigFile, image: Image, state: Stacks) -> RigFi
 
 
 def keep_taught_picture(rig_path: Path, image: Image, state: Stacks) -> None:
-    """Add a picture to the rig as it is on disk, which may have been edited since it was loaded."""
+    """Adds a picture to the rig as it is on disk, which may have been edited since it was loaded."""
     with_taught_picture(RigFile.load(rig_path), image, state).save()

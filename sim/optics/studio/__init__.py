@@ -1,1 +1,1 @@
-"""The picture for an audience: the same scene and aim as the camera's, lit to be looked at."""
+"""Draws the picture for an audience: the same scene and aim as the camera's, lit to be looked at."""

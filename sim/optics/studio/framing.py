@@ -27,7 +27,7 @@ _TOWER_MM = 45.0
 _STRAYS_MM = ((0.0, 0.0, 45.0), (-30.0, 0.0, 45.0))
 """How far from its place at rest any part may go: a carriage rises, and an elbow swings back."""
 _FOREARM_MM = (-110.0, 0.0, 15.0)
-"""From the wrist, back towards the arm's base."""
+"""The forearm's offset from the wrist, back towards the arm's base."""
 _MOST_BEND = 0.13
 """At 4/27, barrel distortion folds the corners of a picture over."""
 
@@ -64,6 +64,7 @@ def behind_camera(camera: View, at_rest: Scene | None) -> tuple[View, Box]:
 
 
 def from_viewpoint(name: str, at_rest: Scene) -> View:
+    """Gives the view from one of the `VIEWPOINTS`, with room for the whole arm."""
     points_mm = room_needed_mm(at_rest)
     low_mm, high_mm = points_mm.min(axis=0), points_mm.max(axis=0)
     bearing, height = np.radians(VIEWPOINTS[name])

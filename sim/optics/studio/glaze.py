@@ -1,4 +1,4 @@
-"""The colour of a material for every way that it can face, worked out once as a small table.
+"""Works out a material's colour for every way that it can face, once, as a small table.
 
 The table is a stereographic map of the normals in the camera's frame: the middle faces the camera,
 and the unit circle is edge on.
@@ -20,7 +20,7 @@ Place: TypeAlias = tuple[Field, Field]
 
 _CELLS = 192
 _REACH = 1.5
-"""Past 1, because a shape near the picture's edge shows faces that are turned a little away."""
+"""The table reaches past 1, since a shape near the picture's edge shows faces turned a little away."""
 _GAMMA = 2.2
 
 # Linear blue, green and red.
@@ -31,17 +31,21 @@ _FILL = np.array([0.13, 0.12, 0.12])
 _RIM = np.array([0.75, 0.52, 0.3])
 _TOWARDS_RIM = np.array([-0.3, 0.87, 0.39])
 _HIGHLIGHTS = {Finish.PLASTIC: (0.6, 45), Finish.METAL: (1.3, 14), Finish.SOFT: (0.06, 8)}
-"""Strength and tightness."""
+"""The strength and the tightness of each finish's highlight."""
 
 
 @dataclass(frozen=True)
 class Glaze:
+    """One material's tables of colour, in the lamp's light and out of it."""
+
     lit: Picture
     shaded: Picture
     """Where the lamp does not reach."""
 
 
 class Glazes:
+    """Makes and keeps each material's tables, for one view and one lamp."""
+
     def __init__(self, view: View, towards_lamp: Vector) -> None:
         self._axes = view.axes
         self._towards_lamp = towards_lamp
@@ -56,7 +60,10 @@ class Glazes:
         return self._made[colour, finish]
 
     def place(self, normal: Fields, turn: Vector) -> Place:
-        """From normals of any length, in a frame that `turn` takes to the world's."""
+        """Gives the places in the table for normals of any length.
+
+        They are in a frame that `turn` takes to the world's.
+        """
         x, y, z = normal
         right, down, ahead = (
             cv2.scaleAdd(z, c, cv2.addWeighted(x, a, y, b, 0))
@@ -94,5 +101,5 @@ def looked_up(table: Picture, place: Place) -> Picture:
 
 
 def _developed(light: NDArray[np.float64]) -> Picture:
-    """As film does, so that a white arm keeps its shape where it is brightest."""
+    """Turns light into pixels as film does, so that a white arm keeps its shape where it is brightest."""
     return (255 * (light / (1 + light**3) ** (1 / 3)) ** (1 / _GAMMA)).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Soft shadows from one lamp, and the dimness under things that keep off the room's light.
+"""Casts soft shadows from one lamp, and dims what lies under things that keep off the room's light.
 
 Each shape is slid down the light onto a map of the table, with the height at which the light
 leaves it. A point below that height is in shadow, and the further below, the softer its edge.
@@ -37,6 +37,8 @@ class Caster:
 
 
 class Lamp:
+    """Keeps a map of the table with every shape's shadow on it."""
+
     def __init__(self, view: View, towards_lamp: Vector) -> None:
         self._view = view
         self._up_the_light = towards_lamp / towards_lamp[2]
@@ -46,7 +48,7 @@ class Lamp:
         self._heights_mm: Field = np.zeros((_CELLS, _CELLS), np.float32)
 
     def on_map(self, rays: Rays, nearness: Field) -> Fields:
-        """The column, the row and the height of what these rays see."""
+        """Gives the column, the row and the height of what these rays see."""
         to_map = np.vstack([self._slide, [0, 0, 1]])
         starts = (to_map @ self._view.eye_mm + (*self._origin, 0)).tolist()
         column, row, height_mm = (
@@ -56,11 +58,12 @@ class Lamp:
         return column, row, height_mm
 
     def below(self, x_mm: Field, y_mm: Field) -> tuple[Field, Field]:
-        """The column and the row that lie straight below."""
+        """Gives the column and the row that lie straight below these places."""
         column, row = self._origin.tolist()
         return x_mm / _CELL_MM + column, y_mm / _CELL_MM + row
 
     def caster(self, shape: Block | Peg | Ring) -> Caster:
+        """Slides a shape down the light onto the map."""
         points_mm = outline_mm(shape)
         cells = points_mm @ self._slide.T + self._origin
         (left, top), (right, bottom) = (
@@ -78,6 +81,7 @@ class Lamp:
         return Caster(window, heights_mm, footprint, float(points_mm[:, 2].min()))
 
     def shine_past(self, casters: Sequence[Caster]) -> None:
+        """Redraws the map with the shadows of these shapes."""
         self._casters = casters
         self._heights_mm.fill(0)
         for caster in casters:
@@ -85,19 +89,22 @@ class Lamp:
             np.maximum(on_map, caster.heights_mm, out=on_map)
 
     def shadow_on(self, places: Fields) -> Field:
-        """From 0 in the light to 1 in shadow, at places that `on_map` gave."""
+        """Gives from 0 in the light to 1 in shadow, at places that `on_map` gave."""
         column, row, height_mm = places
         above_mm = cast(Field, cv2.remap(self._heights_mm, column, row, cv2.INTER_NEAREST))
         return cast(Field, cv2.GaussianBlur(unit_clip((above_mm - height_mm) / 2), (7, 7), 1.8))
 
     def ground_shadow(self) -> Field:
-        """As a map of bytes."""
+        """Gives the lamp's shadows on the table, as a map of bytes."""
         high = cv2.convertScaleAbs(self._heights_mm, alpha=255 / _FULLY_SOFT_MM)
         low = cv2.subtract(cv2.convertScaleAbs(self._heights_mm, alpha=1e4), high)
         return cast(Field, cv2.add(_spread(low, 3), _spread(high, 15)))
 
     def ground_dimness(self) -> Field:
-        """As a map of bytes: tight round what stands on the table, and wide under what is above."""
+        """Gives how much of the room's light is kept off the table, as a map of bytes.
+
+        The dimness is tight round what stands on the table, and wide under what is above it.
+        """
         touching, above = np.zeros((2, _CELLS, _CELLS), np.uint8)
         for caster in sorted(self._casters, key=lambda caster: -caster.lowest_mm):
             for layer, fade_mm in ((touching, 14), (above, 150)):
@@ -106,7 +113,7 @@ class Lamp:
         return cast(Field, cv2.addWeighted(_spread(touching, 5), 0.9, _spread(above, 29), 0.5, 0))
 
     def _leaving_mm(self, shape: Block | Peg | Ring, x_mm: Vector, y_mm: Vector) -> Vector:
-        """The height at which the light that would land here leaves the box round the shape."""
+        """Gives the height at which the light that would land here leaves the box round the shape."""
         if isinstance(shape, Peg):
             turn, centre_mm = np.eye(3), np.add(shape.foot_mm, (0, 0, shape.length_mm / 2))
             size_mm = (shape.diameter_mm, shape.diameter_mm, shape.length_mm)

@@ -1,4 +1,4 @@
-"""From a scene to the large picture on the page. Vision never reads it.
+"""Turns a scene into the large picture on the page. Vision never reads it.
 
 It usually looks from where the camera does, through the same lens, but takes in more. So the camera's
 frame is a plain rectangle within it, and whatever was read there can be drawn over this.
@@ -42,12 +42,18 @@ class _Figure:
 
 
 class Studio:
-    """Not for two threads at once. A shape that has not moved is not traced again."""
+    """Draws the audience's pictures. Only one thread may use it at a time.
+
+    A shape that has not moved is not traced again.
+    """
 
     def __init__(
         self, camera: View, at_rest: Scene | None = None, viewpoint: str | None = None
     ) -> None:
-        """Given the station `at_rest`, it makes room for the whole arm, and can take a `viewpoint`."""
+        """Chooses the view.
+
+        Given the station `at_rest`, it makes room for the whole arm, and can take a `viewpoint`.
+        """
         view, self.camera_box = behind_camera(camera, at_rest)
         self._follows_camera = not (viewpoint and at_rest)
         self._aim(from_viewpoint(viewpoint, at_rest) if viewpoint and at_rest else view)
@@ -118,7 +124,7 @@ class Studio:
 
 
 def _dim_crevices(colour: Picture, nearness: Field, stage_nearness: Field) -> None:
-    """Where the surroundings stand nearer than a point, they keep the room's light off it."""
+    """Dims each point whose surroundings stand nearer, since they keep the room's light off it."""
     around = cast(Field, cv2.blur(cv2.blur(nearness, (15, 15)), (15, 15)))
     behind = unit_clip((around - nearness) / (nearness * nearness * _CREVICE_MM))
     colour[:] = _dimmed(colour, 1 - _CREVICE_LOSS * np.sqrt(behind) * (nearness > stage_nearness))

@@ -1,4 +1,4 @@
-"""Shapes as surfaces that are ready to be lit, with every block's edges rounded."""
+"""Turns shapes into surfaces that are ready to be lit, with every block's edges rounded."""
 
 import itertools
 from dataclasses import dataclass
@@ -29,17 +29,19 @@ _CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 24
 
 @dataclass(frozen=True)
 class Surface:
+    """One shape's coverage, nearness and normals, within a window of the picture."""
+
     window: Window
     cover: Field
     nearness: Field
     normal: Fields
-    """Of any length, in the shape's own frame."""
+    """The surface's normal, of any length, in the shape's own frame."""
     turn: Vector
     openness: Field | None = None
 
 
 def surface_of(shape: Block | Peg | Ring, view: View, rays: Rays) -> Surface | None:
-    """None if it is out of sight."""
+    """Traces a shape, or gives None if it is out of sight."""
     if isinstance(shape, Block):
         return _rounded_block(shape, view, rays)
     (window,) = windows_around(view, view.project(outline_mm(shape))[None])
@@ -60,7 +62,7 @@ def surface_of(shape: Block | Peg | Ring, view: View, rays: Rays) -> Surface | N
 
 
 def _rounded_block(block: Block, view: View, rays: Rays) -> Surface | None:
-    """It is all the points within one radius of a smaller box, its core."""
+    """Traces a block as all the points within one radius of a smaller box, its core."""
     turn, centre_mm = block.pose[:3, :3], block.pose[:3, 3]
     most_mm, share = _ROUNDING[block.finish]
     radius_mm = float(min(most_mm, share * min(block.size_mm)))
@@ -85,7 +87,7 @@ def _rounded_block(block: Block, view: View, rays: Rays) -> Surface | None:
     depth_mm = 1 / np.maximum(least([near_rays.linear(plane) for plane in fronts]), 1e-4)
 
     def split(depth_mm: Field) -> tuple[list[Field], list[Field]]:
-        """The nearest point of the core, and the way from there."""
+        """Gives the nearest point of the core, and the way from there."""
         points = [depth_mm * way + eye for way, eye in zip(along, eye_mm, strict=True)]
         nearest = [p.clip(-half, half) for p, half in zip(points, core_mm, strict=True)]
         return nearest, [p - n for p, n in zip(points, nearest, strict=True)]
@@ -106,7 +108,7 @@ def _rounded_block(block: Block, view: View, rays: Rays) -> Surface | None:
 
 
 def _silhouette(centres_mm: Vector, radius_mm: float, view: View) -> tuple[Window, Field] | None:
-    """Of the hull of equal balls: where it is, and how much of each pixel it covers."""
+    """Gives the window round the hull of equal balls, and how much of each pixel that hull covers."""
     depths_mm = (centres_mm - view.eye_mm) @ view.axes[2]
     ahead = depths_mm > _NEAREST_MM
     if not ahead.any():

@@ -1,4 +1,4 @@
-"""What lies flat and never moves: the board, on a table that fades into the dark."""
+"""Draws what lies flat and never moves: the board, on a table that fades into the dark."""
 
 from typing import cast
 
@@ -28,6 +28,8 @@ _DIMNESS_LOSS = 0.55
 
 
 class Stage:
+    """The picture of the table and the board, which is drawn once and then only shaded."""
+
     def __init__(
         self, board: Block, decals: tuple[Decal, ...], view: View, rays: Rays, lamp: Lamp
     ) -> None:
@@ -50,6 +52,7 @@ class Stage:
         self._under_ceiling = lamp.below(*table_place_mm(view, coarse, nearness))
 
     def lit_by(self, lamp: Lamp) -> Picture:
+        """Gives the picture with the lamp's present shadows on it."""
         shadow = cv2.remap(lamp.ground_shadow(), *self._under_lamp, cv2.INTER_LINEAR)
         dimness = cv2.remap(lamp.ground_dimness(), *self._under_ceiling, cv2.INTER_LINEAR)
         open_air = cv2.convertScaleAbs(dimness, alpha=-_DIMNESS_LOSS, beta=255)

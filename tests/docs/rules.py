@@ -38,6 +38,11 @@ def is_pattern(words):
     return any(map(_PLACEHOLDER.fullmatch, rest)) or (name in _NEEDING_ARGUMENTS and not rest)
 
 
+def simulates_a_station(words):
+    """Such a command first calibrates a simulated arm, which takes seconds."""
+    return named(words)[1] in ("sim", "demo") or "--sim" in words
+
+
 def needs_devices(words):
     """These are never run: whoever runs the tests may have an arm plugged in."""
     return named(words)[1] in _NEEDING_DEVICES and not _STAND_INS.search(" ".join(words))

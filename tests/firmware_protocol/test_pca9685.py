@@ -10,13 +10,14 @@ from tests.chip import building
 from tests.chip.bench import POSE_US, STOP_PIN, Bench
 from tests.chip.chip import Chip
 from tests.chip.playing import play_on_chip
+from tests.support.long_cases import long_case
 
 PINS = [PCA9685_FIRST_PIN + output for output in (1, 2, 3, 4, 14, 0)]
 AWAY_US = [us + 400 for us in POSE_US]
 HALF_A_COUNT_US = 3.2
 
 
-@pytest.fixture(params=["emulator", "uno", "mega"])
+@pytest.fixture(params=["emulator", "uno", long_case("mega")])
 def bench(request):
     if request.param == "emulator":
         board = Arduino()
@@ -99,7 +100,7 @@ def test_with_a_wire_missing_no_pulse_is_sent(bench, wire):
 
 
 def test_the_compiled_sketch_plays_a_game_through_it(compiled, tmp_path):
-    game, chip = play_on_chip(compiled(), tmp_path, "pca9685", disks=1)
+    game, chip = play_on_chip(compiled(), tmp_path, "pca9685", disks=3, start=((1,), (), (3, 2)))
     assert game.world.machine.emulator is chip
     assert [event["to"] for event in game.happened("seated")] == ["C"]
     assert (game.summary["solved"], game.happened("collision")) == (True, [])

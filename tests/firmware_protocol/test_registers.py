@@ -13,11 +13,12 @@ from sim.devices.arduino import Arduino
 from tests.chip import building
 from tests.chip.bench import PINS, POSE_US, POWER_PIN, STOP_PIN, TOOL_PIN, Bench
 from tests.chip.chip import Chip
+from tests.support.long_cases import long_case
 
 AWAY_US = [us + 400 for us in POSE_US]
 
 
-@pytest.fixture(params=["emulator", "uno", "mega"])
+@pytest.fixture(params=["emulator", "uno", long_case("mega")])
 def bench(request):
     if request.param == "emulator":
         return Bench(Arduino())

@@ -111,6 +111,7 @@ def test_mbpoll_reads_and_writes_it(compiled, system_tool):
         port.close()
 
 
+@pytest.mark.long
 def test_it_plays_a_whole_game(compiled, tmp_path):
     game, chip = play_on_chip(compiled(), tmp_path, "al5d", disks=2)
     assert game.world.machine.emulator is chip

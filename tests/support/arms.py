@@ -12,6 +12,8 @@ __all__ = ["ARMS", "CARTESIAN_ARMS", "Flight", "arm_scenario", "preset_layout", 
 
 ARMS = [str(arm) for arm in SimulatedArm]
 CARTESIAN_ARMS = ARMS[1:]
+ONE_ARM_PER_DRIVER = ["so101", "pca9685", "grbl", "marlin", "dobot", "mycobot"]
+"""Calibrating an arm of hobby servos is slow, so the default run shares just one."""
 
 
 def preset_layout(arm, /, **changes):

@@ -41,17 +41,17 @@ def started(*arguments, **settings):
 
 
 @contextmanager
-def sim_process(folder, *arguments):
+def sim_process(folder, *arguments, arm="so101"):
     """`hanoi sim`, with its rig, its truth file, and hands."""
     rig, truth = folder / "sim.toml", folder / "truth.jsonl"
-    with started("sim", "so101", "--rig-out", rig, "--truth", truth, *arguments) as process:
+    with started("sim", arm, "--rig-out", rig, "--truth", truth, *arguments) as process:
         addresses = json.loads(process.stdout.readline())
         assert_as_listed("addresses", addresses)
 
         def do(action, **details):
             url, body = f"{addresses['control']}/{action}", json.dumps(details).encode()
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            with direct.open(url, body, timeout=20) as reply:
+            with direct.open(url, body, timeout=120) as reply:
                 return json.load(reply)
 
         yield SimpleNamespace(

@@ -1,30 +1,35 @@
-"""Lets the tests share two slow results: a simulated calibration, and a board learnt from pictures.
+"""Lets the tests share slow results: a simulated calibration, and what is learnt from a picture.
 
 Each follows from its inputs alone, and hundreds of tests begin with the same ones. The first test
 that needs a result works it out, and leaves it in a folder that all of pytest's workers read.
+A worker that needs it meanwhile waits, and so leaves the processor to the others.
 """
 
 import hashlib
-import os
 import pickle
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
+from filelock import FileLock
+
 from calibration.rig.file import RigFile
 from controller.simulation import station
 from controller.station import build_show
+from controller.vision.teach import learn_board
 
 
 class Reuse:
     def __init__(self, folder):
         self._folder = folder
         self._calibrate, self._learn = station.calibrated_rig, build_show.learn_board
+        self._fit = learn_board._first_model
 
     @contextmanager
     def in_place(self):
         with ExitStack() as patches:
             patches.enter_context(mock.patch.object(station, "calibrated_rig", self._rig))
             patches.enter_context(mock.patch.object(build_show, "learn_board", self._board))
+            patches.enter_context(mock.patch.object(learn_board, "_first_model", self._model))
             yield
 
     def _rig(self, scenario, path):
@@ -48,10 +53,12 @@ class Reuse:
     def _board(self, pictures, clicks):
         return self._once(pickle.dumps((pictures, clicks)), lambda: self._learn(pictures, clicks))
 
+    def _model(self, *inputs):
+        return self._once(pickle.dumps(inputs), lambda: self._fit(*inputs))
+
     def _once(self, key, work_out):
         kept = self._folder / hashlib.sha256(key).hexdigest()
-        if not kept.exists():
-            draft = kept.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(pickle.dumps(work_out()))
-            draft.replace(kept)
+        with FileLock(kept.with_suffix(".lock")):
+            if not kept.exists():
+                kept.write_bytes(pickle.dumps(work_out()))
         return pickle.loads(kept.read_bytes())

@@ -11,7 +11,7 @@ class Visit:
     """A script is a generator that runs on simulated time. The exhibit closes when it ends."""
 
     def __init__(self, scenario, rig_file):
-        self.events, self.truth = [], []
+        self.scenario, self.events, self.truth = scenario, [], []
         self.world = playing_world(scenario, self.truth.append)
         self.station = station_in(self.world, rig_file, attended=scenario.attendant)
         self.exhibit = None

@@ -11,6 +11,7 @@ from sim.world import World
 from tests.benchmarks.teaching import peg_errors_mm
 from tests.support.erring_owner import Fallible
 from tests.support.games import scenario
+from tests.support.long_cases import long_case
 
 
 class Recording(SimPrompter):
@@ -60,7 +61,8 @@ def test_teaching_with_a_loose_disk_on_an_arm_whose_roll_was_zeroed_a_quarter_tu
     ("prompt", "instead", "query", "within_mm"),
     [
         (4, questions.Guide("", 0, 20), "not 45 mm straight above", 2.5),
-        (9, questions.Guide("", 2, 10), "too near peg C", 3),  # This draw leaves peg A 2.64 mm out.
+        # This draw leaves peg A 2.64 mm out.
+        long_case(9, questions.Guide("", 2, 10), "too near peg C", 3),
     ],
 )
 def test_a_pose_that_contradicts_the_others_is_queried_and_taken_again(

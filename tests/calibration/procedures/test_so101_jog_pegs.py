@@ -12,6 +12,7 @@ from sim.world import World
 from tests.benchmarks.teaching import peg_errors_mm
 from tests.support.erring_owner import Fallible
 from tests.support.games import scenario
+from tests.support.long_cases import long_case
 
 PLAN = scenario(seed=5)
 
@@ -41,7 +42,9 @@ def test_jogging_teaches_every_peg_and_refuses_what_it_cannot_do(jogged):
     assert "will not go further" in owner.warnings
 
 
-@pytest.mark.parametrize(("shift_mm", "afresh"), [([3, -4, 2], False), ([-5, 20, 0], True)])
+@pytest.mark.parametrize(
+    ("shift_mm", "afresh"), [([3, -4, 2], False), long_case([-5, 20, 0], True)]
+)
 def test_one_peg_is_put_right_alone(jogged, shift_mm, afresh):
     spoilt = jogged[0].changed({"pegs": {"B": {"shift_mm": shift_mm}}})
     mended, _ = teach(
@@ -62,7 +65,7 @@ def test_undoing_a_nudge_leaves_no_trace_of_it(jogged):
     assert after[2] < before[2] + 0.5
 
 
-@pytest.mark.parametrize("height_mm", [55, 2], ids=["at the tip", "at the last nudge"])
+@pytest.mark.parametrize("height_mm", [long_case(55), 2], ids=["at the tip", "at the last nudge"])
 def test_a_disk_that_is_lost_is_asked_for_again_and_spoils_nothing(jogged, height_mm):
     class Dropping(Fallible):
         _accept_s = None

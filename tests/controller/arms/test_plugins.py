@@ -59,6 +59,7 @@ def hanoi(site, line):
     return python(site, "-c", HANOI, *line.split())
 
 
+@pytest.mark.long
 def test_it_plays_a_simulated_game(site):
     run = hanoi(site, "run --sim example --from 1//2 --attendant --speed max --truth truth.jsonl")
     truth = json_lines((site / "truth.jsonl").read_text())
@@ -71,6 +72,7 @@ def test_its_author_can_run_the_contract(site):
     assert "8 passed" in run.stdout, run.stdout
 
 
+@pytest.mark.long
 def test_it_gets_a_rig_and_the_doctor_checks_it(site, hanoi_home):
     assert hanoi(site, "rig new --arm example").returncode == 0
     doctor = json_lines(hanoi(site, "doctor --sim example --disks 2 --speed max --json").stdout)

@@ -14,6 +14,7 @@ from controller.simulation import rehearsal
 from controller.simulation import station as simulation
 from tests.support.arms import rig_for
 from tests.support.commands import hanoi
+from tests.support.long_cases import long_case
 
 TEACHING = {"calibrate", "calibrate arm", "calibrate pegs"}
 """In these a person must reach in, so they may move slowly inside `Interlock.teaching`."""
@@ -97,7 +98,7 @@ def test_the_search_finds_the_commands_that_are_known_to_move():
     assert {"run", "show", "demo", "park", "doctor", "calibrate check", *TEACHING} <= set(COMMANDS)
 
 
-@pytest.mark.parametrize("arm", ["so101", "grbl"])
+@pytest.mark.parametrize("arm", ["so101", long_case("grbl")])
 @pytest.mark.parametrize("name", COMMANDS)
 def test_no_command_moves_the_arm_with_the_door_open(with_the_door_open, name, arm):
     watcher = with_the_door_open(name, arm)

@@ -1,4 +1,4 @@
-"""`hanoi sim` as the hardware, on the real clock. One simulator serves the whole story."""
+"""`hanoi sim` as the hardware, on the real clock."""
 
 import json
 import signal
@@ -12,6 +12,15 @@ from tests.support.commands import hanoi, json_lines, sim_process, started
 from tests.support.kill_and_restart import kill_and_restart
 
 
+def test_its_rig_names_its_camera_and_its_control_url_moves_the_disks(tmp_path):
+    with sim_process(tmp_path, "--disks", 1, arm="grbl") as sim:
+        sim.do("arrange", state=[[], [1], []])
+        assert sim.do("state") == {"state": [[], [1], []]}
+        assert hanoi("see", "--rig", sim.rig).out == "camera: /1/\n"
+        assert [event["event"] for event in sim.truth()] == ["start", "person"]
+
+
+@pytest.mark.long
 def test_games_over_the_port_and_the_camera_url_outlast_a_kill_and_an_interruption(
     tmp_path, hanoi_home
 ):

@@ -23,6 +23,7 @@ from firmware_protocol.link import UsbPort
 from tests.support.arms import arm_scenario, rig_for
 from tests.support.commands import hanoi, json_lines
 from tests.support.games import Game, scenario
+from tests.support.long_cases import long_case
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +149,7 @@ def test_a_port_that_resets_its_arm_is_opened_only_if_allowed(
     assert (open_link.call_count, found) == ((1, {}) if opens else (0, {"arm": "skipped"}))
 
 
-@pytest.mark.parametrize("arm", ["braccio", "grbl"])
+@pytest.mark.parametrize("arm", ["pca9685", long_case("braccio"), "grbl"])
 def test_an_arm_that_is_lost_passes_and_is_not_homed_unless_somebody_agrees(arm):
     world = playing_world(arm_scenario(arm), lambda event: None)
     with station_in(world, rig_for(arm)) as station:

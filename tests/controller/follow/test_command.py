@@ -60,6 +60,7 @@ def test_bad_input_is_refused_with_the_next_step(arguments, advice):
     assert advice in " ".join(result.err.split())
 
 
+@pytest.mark.long
 def test_real_hands_are_seen_and_the_pieces_that_they_move_are_not(shared):
     reaches, clear = hand_film_scores(shared, "tinted blue")
     assert min(reaches) >= 70

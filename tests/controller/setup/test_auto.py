@@ -55,6 +55,7 @@ def test_without_the_hands_marker_the_arm_parks_and_says_so(tmp_path):
     assert not any(servo.driven for servo in bench.world.arm.servos)
 
 
+@pytest.mark.long
 def test_the_check_measures_a_wrong_peg_and_leaves_the_disks_alone(calibrated):
     rig_file = shifted(calibrated[1], [(0, 0, 0), (5, -3, 0)])
     bench = Bench(PLAN, rig_file)
@@ -66,6 +67,7 @@ def test_the_check_measures_a_wrong_peg_and_leaves_the_disks_alone(calibrated):
     assert bench.world.truth_log.grips == 0
 
 
+@pytest.mark.long
 def test_trial_seating_catches_a_peg_that_an_easy_move_would_get_away_with(calibrated):
     bench = Bench(PLAN, shifted(calibrated[1], [(0, 0, 0), (4.5, 0, 0)]))
     report = bench.check(by_markers=False)

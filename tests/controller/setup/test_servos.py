@@ -17,6 +17,7 @@ from controller.simulation.station import station_in
 from sim.bodies import servo_kits
 from sim.world import World
 from tests.support.commands import hanoi
+from tests.support.long_cases import only_quick
 from tests.support.servo_arms import ARMS, preset, rebuilt, servo_scenario
 
 
@@ -53,7 +54,7 @@ def pulse_for(servo, angle_deg):
     return 1500 + (angle_deg - servo._centre_deg) * servo._us_per_deg
 
 
-@pytest.mark.parametrize("name", ARMS)
+@pytest.mark.parametrize("name", only_quick(["eezybot"], among=ARMS))
 def test_it_finds_the_true_scales_and_keeps_off_the_stops_and_the_table(name):
     def limp_until_confirmed(context, question):
         assert not (isinstance(question, Confirm) and context.world.machine.emulator.pulses_us())

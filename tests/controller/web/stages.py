@@ -31,6 +31,8 @@ FRUGAL = [
     "--enable-features=NetworkServiceInProcess2",
     "--disable-site-isolation-trials",
     "--disable-software-rasterizer",
+    "--in-process-gpu",
+    "--num-raster-threads=1",
 ]
 
 

@@ -1,5 +1,6 @@
 from itertools import count
 
+import pytest
 from playwright.sync_api import expect
 
 from calibration.rig.file import RigFile
@@ -33,6 +34,7 @@ def following(stage, path):
     return session, show
 
 
+@pytest.mark.long
 def test_the_paper_mat_is_taught_with_no_taps(open_page, servers, tmp_path):
     session, show = following(MatStage.reference(1, disks=3), tmp_path / "mat.toml")
     show((3, 2, 1), (), ())

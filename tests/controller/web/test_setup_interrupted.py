@@ -12,6 +12,7 @@ AT_THE_CAMERA = (1, "choose", "type")
 """By then a step has been saved, and a restart costs several seconds."""
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform == "win32", reason="`hanoi sim` needs a pty")
 def test_leaving_restarting_and_tapping_twice_leave_the_last_good_rig_whole(browser, tmp_path):
     with sim_process(tmp_path, "--seed", 1, "--disks", 2) as sim:

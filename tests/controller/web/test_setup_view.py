@@ -44,6 +44,7 @@ def begin(visit, servers):
     return begun
 
 
+@pytest.mark.long
 def test_a_whole_calibration_from_no_rig_at_all(begin, monkeypatch):
     judge_as(CheckVerdict.PASS, monkeypatch)
     station, stage = scenario(seed=1, disks=2), FakeStage(simulated=True)

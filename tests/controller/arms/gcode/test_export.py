@@ -3,6 +3,7 @@ import pytest
 from controller.puzzle import tower
 from tests.support.arms import Flight, rig_for
 from tests.support.commands import hanoi
+from tests.support.long_cases import long_case
 
 
 def play_as_a_sender(station, lines):
@@ -22,7 +23,7 @@ def play_as_a_sender(station, lines):
         assert not any(word in said for word in (b"error", b"Unknown", b"ALARM")), (line, said)
 
 
-@pytest.mark.parametrize("arm", ["grbl", "marlin"])
+@pytest.mark.parametrize("arm", ["grbl", long_case("marlin")])
 def test_the_exported_file_solves_the_puzzle_with_no_driver_and_no_camera(arm):
     rig_file = rig_for(arm)
     rig_file.save()

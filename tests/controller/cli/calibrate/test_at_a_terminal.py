@@ -19,6 +19,7 @@ def _no_desktop(tmp_path, monkeypatch):
     monkeypatch.setenv("BROWSER", "true")
 
 
+@pytest.mark.long
 def test_guiding_takes_twelve_prompts_and_the_keys_then_nudge_the_disk(tmp_path):
     """A slice of `tests/benchmarks/terminal_teaching.py`, as far as the first peg's foot."""
     with teaching(tmp_path / "mine.toml", seed=2) as maker:
@@ -27,6 +28,7 @@ def test_guiding_takes_twelve_prompts_and_the_keys_then_nudge_the_disk(tmp_path)
     assert "Centre the disk" in maker.prompts[-1]
 
 
+@pytest.mark.long
 def test_a_new_arm_is_set_up_then_left_with_escape_and_resumed(tmp_path):
     with sim_process(tmp_path, "--factory") as sim:
         with at_a_terminal("calibrate", "--rig", sim.rig) as terminal:

@@ -22,6 +22,7 @@ from tests.support.arms import ARMS, Flight, arm_scenario, rig_for
 from tests.support.commands import hanoi
 from tests.support.games import Game, scenario
 from tests.support.live_show import perfect_vision
+from tests.support.long_cases import only_quick
 
 ONE_TO_GO = ((1,), (), (3, 2))
 
@@ -73,7 +74,7 @@ def test_with_nobody_to_clear_it_a_stop_by_the_door_ends_the_run(taught_rig):
     assert "hanoi stop --clear" in str(game.error)
 
 
-@pytest.mark.parametrize("arm", ARMS)
+@pytest.mark.parametrize("arm", only_quick(["dobot"], among=ARMS))
 def test_every_arm_sits_out_a_still_hand_and_an_open_door(arm):
     faults = [parse_fault("door-open@1"), parse_fault("still-hand@1")]
     game = Game(arm_scenario(arm, faults=faults, attendant=True), rig_for(arm))

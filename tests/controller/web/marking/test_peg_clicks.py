@@ -22,7 +22,7 @@ def unanswered():
 def test_confirmed_clicks_are_returned_and_the_page_goes_away():
     with asking(IMAGE, 2) as (url, answer):
         assert httpx.post(f"{url}clicks", json=CLICKS, trust_env=False).is_success
-        assert answer.result(10) == [tuple(peg) for peg in CLICKS]
+        assert answer.result(60) == [tuple(peg) for peg in CLICKS]
 
 
 def test_the_page_may_load_nothing_from_elsewhere(unanswered):
@@ -95,6 +95,6 @@ except KeyboardInterrupt:
         try:
             assert browser.get(process.stdout.readline().strip()).is_success
             process.send_signal(signal.SIGINT)
-            assert process.communicate(timeout=20) == ("serving: False\n", "")
+            assert process.communicate(timeout=120) == ("serving: False\n", "")
         finally:
             process.kill()

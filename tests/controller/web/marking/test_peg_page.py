@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.controller.web.marking.asking import asking
+from tests.support.long_cases import long_case
 
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
@@ -42,7 +43,7 @@ class Person:
     def confirms(self, *points):
         self.page.get_by_role("button", name="Confirm").click()
         self.reads("The pegs are marked")
-        error_px = np.abs(np.subtract(self.answer.result(10), np.reshape(points, (-1, 4)))).max()
+        error_px = np.abs(np.subtract(self.answer.result(60), np.reshape(points, (-1, 4)))).max()
         return error_px < max(0.2, 1 / self.scale)
 
 
@@ -65,7 +66,7 @@ def visit(browser):
     assert not errors
 
 
-@pytest.mark.parametrize("size", [(240, 320), (2000, 1500)], ids=["enlarged", "shrunk"])
+@pytest.mark.parametrize("size", [long_case((240, 320)), (2000, 1500)], ids=["enlarged", "shrunk"])
 def test_clicks_come_back_in_the_pictures_pixels(visit, size):
     person = visit(3, size)
     shares = [(0.2, 0.8), (0.2, 0.3), (0.5, 0.9), (0.5, 0.4), (0.9, 0.8), (0.95, 0.1)]
@@ -99,7 +100,7 @@ def test_by_keyboard_alone(visit):
     person = visit(1)
     person.type("Enter", "Backspace", "Shift+ArrowLeft", "Enter", "Shift+ArrowUp", "Tab")
     person.type("ArrowRight", "ArrowDown", "Enter", "ArrowUp", "Space", "Enter")
-    assert person.answer.result(10) == [(311, 241, 310, 229)]
+    assert person.answer.result(60) == [(311, 241, 310, 229)]
 
 
 def test_by_touch_on_a_phone(visit):
@@ -125,6 +126,6 @@ def test_it_says_so_when_the_command_has_ended(visit):
     person = visit(1)
     person.click((100, 300), (100, 100))
     httpx.post(f"{person.page.url}clicks", json=[[0, 0, 0, 0]], trust_env=False)
-    person.answer.result(10)
+    person.answer.result(60)
     person.page.get_by_role("button", name="Confirm").click()
     expect(person.page.get_by_role("alert")).to_contain_text("no longer waiting")

@@ -20,6 +20,7 @@ from tests.controller.web.stages import FakeStage, serving
 from tests.controller.web.viewer import Viewer
 
 
+@pytest.mark.long
 def test_three_visitors_at_once_and_one_taps_at_random(taught_rig, open_page, servers):
     venue, running = servers.enter_context(exhibit_for_a_crowd(taught_rig, 1, in_real_time=False))
     running.until(lambda status: status.phase is Phase.PLAYING)

@@ -8,6 +8,7 @@ from pypdfium2 import PdfDocument
 from controller.show.status import Phase
 from controller.web.routes import lesson_routes
 from tests.controller.web.stages import FakeStage, serving
+from tests.support.long_cases import long_case
 
 
 def textbook(n, source=0, spare=1, target=2):
@@ -162,7 +163,7 @@ def test_a_small_laptop_shows_legible_code_and_a_labelled_tree(visit):
         assert min(sizes) >= 14
 
 
-@pytest.mark.parametrize(("disks", "paper"), [(3, "A4"), (4, "Letter")])
+@pytest.mark.parametrize(("disks", "paper"), [(3, "A4"), long_case(4, "Letter")])
 def test_the_worksheet_and_its_answers_print_on_a_page_each(visit, disks, paper):
     page = visit(lesson_routes.router, view="lesson")
     page.get_by_role("link", name="Worksheet").click()

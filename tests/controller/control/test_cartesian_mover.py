@@ -5,11 +5,12 @@ from controller.control.interlock import StoppedError
 from controller.control.loop import PositionLostError
 from sim.transforms import placed
 from tests.support.arms import Flight
+from tests.support.long_cases import long_case
 
 A, B, C = range(3)
 
 
-@pytest.mark.parametrize("arm", ["grbl", "marlin", "dobot"])
+@pytest.mark.parametrize("arm", ["grbl", long_case("marlin"), long_case("dobot")])
 def test_steppers_that_keep_missing_home_again_once_somebody_allows_it(arm):
     flight = Flight(arm).connect().get_ready()
     flight.mover.park()
@@ -26,8 +27,9 @@ def test_steppers_that_keep_missing_home_again_once_somebody_allows_it(arm):
     assert flight.stacks == ((3, 2), (), (1,))
 
 
-def test_the_arms_own_button_is_the_stop_and_cannot_be_cleared_while_it_is_down():
-    flight = Flight("braccio").connect().get_ready()
+@pytest.mark.parametrize("arm", ["pca9685", long_case("braccio")])
+def test_the_arms_own_button_is_the_stop_and_cannot_be_cleared_while_it_is_down(arm):
+    flight = Flight(arm).connect().get_ready()
     stop, pin = flight.station.stop, flight.station.rig_file.rig.servos.stop_pin
     board = flight.world.machine.emulator
     flight.when(flight.is_crossing, lambda: board.ground(pin, True))

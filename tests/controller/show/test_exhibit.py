@@ -16,9 +16,9 @@ TOWER = ((3, 2, 1), (), ())
 
 
 @pytest.fixture
-def visit(taught_rig):
+def visit(taught_rig, seen_either_way):
     def visit(start=TOWER, rig_file=taught_rig, **settings):
-        return Visit(scenario(seed=1, start=start, **settings), rig_file)
+        return seen_either_way(Visit(scenario(seed=1, start=start, **settings), rig_file))
 
     return visit
 
@@ -259,7 +259,7 @@ def test_after_a_hand_the_operator_may_prefer_a_button(visit, taught_rig):
     visit(rig_file=careful, faults=["hand@1"]).run(script)
 
 
-def test_it_plays_on_without_a_lost_disk_and_takes_it_back(visit):
+def test_it_plays_on_without_a_lost_disk_and_takes_it_back(taught_rig):
     def script(visit):
         yield from visit.until_in(Phase.NEEDS_HELP, "off-peg")
         assert visit.status.help.wanted == ((3, 1), (2,), ())
@@ -269,7 +269,7 @@ def test_it_plays_on_without_a_lost_disk_and_takes_it_back(visit):
         assert visit.said("fewer") == [{"disks": [1, 3]}]
         yield from visit.until(lambda: visit.status.state == ((2,), (), (3, 1)))
 
-    short = visit()
+    short = Visit(scenario(seed=1), taught_rig)
     short.world.arrange(((3, 1), (), ()))
     short.run(script)
 

@@ -12,6 +12,7 @@ from controller.vision.reading import Reading, Reason
 from sim.contacts.strikes import hand_points_mm
 from sim.devices.sts3215 import GOAL
 from tests.support.games import Game, calibrate_and_play, scenario
+from tests.support.long_cases import long_case
 
 TWO_TO_GO = ((1,), (2,), (3,))
 THREE_TO_GO = ((2, 1), (), (3,))
@@ -48,6 +49,7 @@ def at_grip(game, grip, delay_s, action):
     game.world.begin(task())
 
 
+@pytest.mark.long
 def test_five_disks_every_move_verified_and_true():
     game = calibrate_and_play(scenario(seed=2, disks=5), Pace.GENTLE)
     assert_solved_and_parked(game)
@@ -75,8 +77,8 @@ def test_a_solved_board_is_left_alone(new_game):
     assert not any(ever_driven)
 
 
-def test_each_game_goes_on_to_the_next_peg(new_game):
-    game = new_game(TWO_TO_GO).play(games=2)
+def test_each_game_goes_on_to_the_next_peg(new_game, seen_either_way):
+    game = seen_either_way(new_game(TWO_TO_GO)).play(games=2)
     assert_solved_and_parked(game)
     assert [event["state"] for event in game.said("solved")] == [
         ((), (), (3, 2, 1)),
@@ -97,8 +99,8 @@ def test_it_recovers_by_itself(new_game, fault, response):
 
 
 @pytest.mark.parametrize("fault", ["line-noise=1", "lost-reply=1"])
-def test_a_bad_line_changes_nothing(new_game, fault):
-    game = new_game(faults=[fault]).play()
+def test_a_bad_line_changes_nothing(new_game, seen_either_way, fault):
+    game = seen_either_way(new_game(faults=[fault])).play()
     assert_solved_and_parked(game)
     assert (game.summary["verified"], game.summary["recoveries"]) == (3, 0)
     assert game.mover.loop.arm.bad_exchanges > 50
@@ -114,7 +116,7 @@ def cannot_fetch(mocker):
     ("fault", "message", "verified"),
     [
         ("drop@2", "disk 2 is not on a peg: put it on C", 1),
-        ("lodge@2", "disk 2 has not gone down its peg: put it on C", 1),
+        long_case("lodge@2", "disk 2 has not gone down its peg: put it on C", 1),
         ("miss-grasp=1", "disk 1 is still on A after 4 tries", 0),
     ],
 )
@@ -134,7 +136,7 @@ def test_with_an_attendant_it_waits_and_carries_on(new_game):
 
 
 @pytest.mark.usefixtures("cannot_fetch")
-@pytest.mark.parametrize("shift_mm", [[15, 0, 0], [0, -15, 0]])
+@pytest.mark.parametrize("shift_mm", [[15, 0, 0], long_case([0, -15, 0])])
 def test_a_peg_15_mm_out_fails_to_seat_and_the_camera_says_so(new_game, taught_rig, shift_mm):
     game = new_game(rig_file=taught_rig.changed({"pegs": {"B": {"shift_mm": shift_mm}}})).play()
     assert game.happened("seated") == game.said("move") == []
@@ -167,9 +169,11 @@ def test_only_frames_taken_after_the_arm_has_cleared_are_read(new_game, mocker):
     assert min(lowest_mm) > game.world.board.tip_mm
 
 
-@pytest.mark.parametrize("delay_s", [0.15, 1.2])
-def test_the_stop_holds_the_arm_until_cleared_and_then_the_game_is_finished(new_game, delay_s):
-    game, drift_deg = new_game(attendant=True), []
+@pytest.mark.parametrize("delay_s", [0.15, long_case(1.2)])
+def test_the_stop_holds_the_arm_until_cleared_and_then_the_game_is_finished(
+    new_game, seen_either_way, delay_s
+):
+    game, drift_deg = seen_either_way(new_game(attendant=True)), []
 
     def press_and_clear():
         game.station.stop.press()
@@ -200,8 +204,8 @@ def test_a_hold_stops_a_closing_jaw_too(new_game):
     assert loop.state.joints_deg[-1] == pytest.approx(closing_deg, abs=1)
 
 
-def test_a_stopped_arm_that_overheats_warns_and_goes_limp(new_game):
-    game, limp = new_game(), []
+def test_a_stopped_arm_that_overheats_warns_and_goes_limp(new_game, seen_either_way):
+    game, limp = seen_either_way(new_game()), []
 
     def stop_and_heat():
         game.station.stop.press()
@@ -217,8 +221,8 @@ def test_a_stopped_arm_that_overheats_warns_and_goes_limp(new_game):
     assert "goes limp" in game.said("warning")[-1]["message"]
 
 
-def test_a_hot_arm_rests_and_then_plays_on(new_game):
-    game = new_game()
+def test_a_hot_arm_rests_and_then_plays_on(new_game, seen_either_way):
+    game = seen_either_way(new_game())
     shoulder = game.world.arm.servos[1]
 
     def heat_and_cool():
@@ -264,14 +268,15 @@ def test_a_blocked_joint_is_not_pushed(new_game):
 
 
 @pytest.mark.parametrize(
-    ("rules", "count"), [(Rules.TWISTED, 8), (Rules.CYCLIC, 7), (Rules.QUOTA, 3)]
+    ("rules", "count"), [long_case(Rules.TWISTED, 8), long_case(Rules.CYCLIC, 7), (Rules.QUOTA, 3)]
 )
 def test_other_rules(rules, count):
-    game = calibrate_and_play(scenario(seed=3, disks=2), rules=rules)
+    game = calibrate_and_play(scenario(seed=0, disks=2), rules=rules)
     assert_solved_and_parked(game)
     assert len(game.happened("seated")) == game.summary["verified"] == count
 
 
+@pytest.mark.long
 def test_four_pegs_and_a_visitor_who_may_spoil_the_quota(tmp_path):
     plan = scenario(seed=3, disks=3, pegs=4)
     rig_file = calibrated_rig(plan, tmp_path / "rig.toml")
@@ -316,7 +321,7 @@ def test_on_flat_pegs_a_disk_that_meets_a_tip_is_lifted_and_tried_again(tmp_path
 
 
 @pytest.mark.parametrize(
-    ("pace", "speed", "acceleration"), [(Pace.GENTLE, 90, 400), (Pace.FAST, 180, 900)]
+    ("pace", "speed", "acceleration"), [long_case(Pace.GENTLE, 90, 400), (Pace.FAST, 180, 900)]
 )
 def test_in_mujoco_a_game_is_clean_and_no_goal_passes_a_limit(
     new_game, mocker, pace, speed, acceleration

@@ -25,6 +25,12 @@ def show(taught_rig):
         yield show
 
 
+@pytest.fixture
+def _short_stay(mocker):
+    """A still hand leaves after 25 seconds, for tests that only wait for it to go."""
+    mocker.patch("sim.people.visitor._STILL_STAYS_S", (25.0, 25.0))
+
+
 def mid_move(show):
     show.until(lambda: show.world.contacts.held)
     show.wait(0.4)
@@ -68,6 +74,7 @@ def test_a_disk_in_the_jaws_is_still_shown_after_a_stop_and_a_restart(show):
     assert (show.status.phase, show.status.posture) == (Phase.STOPPED, Posture.HOLDING_DISK)
 
 
+@pytest.mark.usefixtures("_short_stay")
 def test_killed_in_a_visitors_turn_it_waits_for_a_clear_board_and_counts_down(show):
     show.start().wait(0.5)
     show.press(Begin(Mode.SCRAMBLE))
@@ -121,6 +128,7 @@ def test_one_move_pressed_while_closed_is_refused_and_not_kept_for_the_morning(s
     assert show.travel_mm(8) < STILL_MM
 
 
+@pytest.mark.usefixtures("_short_stay")
 def test_one_move_that_a_hand_holds_up_lapses(show):
     parked(show)
     show.press(OperatorButton.STEP)

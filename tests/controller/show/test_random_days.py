@@ -6,21 +6,25 @@ import pytest
 
 from controller.show.commands import OperatorButton, VisitorButton
 from tests.benchmarks.random_days import CHEAPEST_TO_SIMULATE, run
+from tests.support.long_cases import long_case, only_quick
 from tests.support.random_day import random_day
 
 
-def test_no_forbidden_motion_and_no_false_claim_in_any_order_of_events():
-    counts = run(14, 1, CHEAPEST_TO_SIMULATE)
+@pytest.mark.parametrize("sequences", [6, long_case(14)])
+def test_no_forbidden_motion_and_no_false_claim_in_any_order_of_events(sequences):
+    counts = run(sequences, 1, CHEAPEST_TO_SIMULATE)
     assert counts["moves claimed"] > 0
     assert sum(count for name, count in counts.items() if name.endswith("in motion")) > 0
 
 
+@pytest.mark.long
 def test_the_judge_notices_a_loop_that_ignores_the_stop(mocker):
     mocker.patch("controller.control.interlock.Interlock.check_stop")
     with pytest.raises(AssertionError, match="after: stop"):
         run(40, 1, ["grbl"])
 
 
+@pytest.mark.long
 def test_the_benchmark_goes_on_after_a_failure_and_lists_each(mocker):
     mocker.patch("tests.support.random_day.COUNTDOWN_S", 60)
     failures = []
@@ -41,7 +45,7 @@ def test_an_unseen_visitor_who_makes_the_move_that_the_arm_missed_gets_the_credi
         day.teardown()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", only_quick([0], among=range(4)))
 def test_once_everything_is_put_right_it_plays_again(seed):
     day, draw = random_day(["grbl"])(), random.Random(seed)
     faults = ["hand", "drop", "camera-unplug", "camera-freeze", "lights-out", "power-dip", "lodge"]

@@ -7,6 +7,7 @@ from controller.motion.steps import Action
 from sim.faults.schedule import FAULTS, Phase, Schedule
 from tests.support.games import Game, scenario
 from tests.support.hand_reaction import HOLD_WITHIN_S, STILL_WITHIN_S, reactions_to_hands
+from tests.support.long_cases import long_case
 from tests.support.soak import Soak
 
 ONE_TO_GO = ((1,), (), (3, 2))
@@ -32,13 +33,13 @@ def assert_solved_alone(game):
     ("fault", "phase", "response"),
     [
         ("hand", Phase.GRIPPED, "hand"),
-        ("serial-unplug", Phase.GRIPPED, "reconnected"),
+        long_case("serial-unplug", Phase.GRIPPED, "reconnected"),
         ("serial-unplug", Phase.OVER_THE_TARGET, "set-down"),
         ("power-dip", Phase.CLEAR, "reconnected"),
-        ("power-dip", Phase.OVER_THE_TARGET, "set-down"),
+        long_case("power-dip", Phase.OVER_THE_TARGET, "set-down"),
         ("camera-freeze", Phase.LIFTED, "reconnected"),
-        ("camera-unplug", Phase.CLEAR, "reconnected"),
-        ("bump-board", Phase.LIFTED, "realigned"),
+        long_case("camera-unplug", Phase.CLEAR, "reconnected"),
+        long_case("bump-board", Phase.LIFTED, "realigned"),
     ],
 )
 def test_it_needs_nobody_and_claims_only_what_it_saw_itself_do(struck, fault, phase, response):
@@ -106,7 +107,9 @@ def test_a_port_that_stays_away_ends_a_run_that_may_not_wait(struck):
     assert game.summary["event"] == "summary"
 
 
-@pytest.mark.parametrize("action", [Action.GRIP, Action.CARRY, Action.RELEASE])
+@pytest.mark.parametrize(
+    "action", [long_case(Action.GRIP), Action.CARRY, long_case(Action.RELEASE)]
+)
 def test_a_new_program_carries_on_from_wherever_the_last_was_killed(taught_rig, action):
     first = Game(scenario(seed=1, start=ONE_TO_GO), taught_rig)
 
@@ -134,6 +137,7 @@ def test_the_arm_holds_in_time_for_a_hand(taught_rig):
     assert len(reactions) == 2
 
 
+@pytest.mark.long
 def test_a_slice_of_the_soak(taught_rig):
     faults = [f"{name}=0.04" for name in FAULTS if name not in ("power-dip", "bump-board")]
     found = Soak(scenario(seed=1, faults=faults), taught_rig).run(moves=14)

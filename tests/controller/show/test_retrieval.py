@@ -26,6 +26,7 @@ from tests.controller.vision.intrusions import Film
 from tests.controller.vision.scenes import Stage
 from tests.support.arms import arm_scenario, rig_for
 from tests.support.games import Game, scenario
+from tests.support.long_cases import long_case
 from tests.support.scripted_exhibit import Visit
 
 NEARLY_DONE = ((1,), (), (3, 2))
@@ -136,7 +137,9 @@ def test_the_stop_holds_an_arm_that_is_going_after_a_disk(game):
     assert_solved_alone(game, "dropped", "dropped")
 
 
-@pytest.mark.parametrize(("place_mm", "is_in_the_way"), [((268, 45), False), ((215, 25), True)])
+@pytest.mark.parametrize(
+    ("place_mm", "is_in_the_way"), [long_case((268, 45), False), ((215, 25), True)]
+)
 def test_playing_without_a_disk_that_lies_in_view(game, mocker, place_mm, is_in_the_way):
     fetch = mocker.spy(Retrieval, "fetch")
     game.world.arrange(((2,), (), (3,)))
@@ -185,7 +188,7 @@ def test_it_does_not_reach_for_a_disk_beside_something_unknown(game):
 @pytest.mark.parametrize(
     "misled",
     [
-        Reading(Reason.OBSTRUCTED, "Something is in the way."),
+        long_case(Reading(Reason.OBSTRUCTED, "Something is in the way.")),
         Reading(Reason.ILLEGAL_STACK, "Disk 3 lies on disk 1.", ((), (), (1, 3, 2)), certain=True),
     ],
     ids=lambda reading: reading.reason,

@@ -1,5 +1,7 @@
 """A simulated run is judged by the truth, and fails on what the controller cannot know."""
 
+import pytest
+
 from calibration.so101.layout import Layout
 from controller.show.verified_moves import Player
 from controller.simulation import station as simulation
@@ -35,11 +37,14 @@ def test_a_planner_that_does_not_lift_far_enough_fails_the_run(mocker):
         return rig_file
 
     mocker.patch.object(simulation, "calibrated_rig", calibrate_then_spoil)
-    result = hanoi("run", "--sim", "so101", "--disks", 1, "--speed", "max", "--json")
+    result = hanoi(
+        "run", "--sim", "so101", "--seed", 1, "--from", "1//32", "--speed", "max", "--json"
+    )
     summary = json_lines(result.out)[-1]
     assert (result.status != 0, summary["solved"], summary["collisions"] > 0) == (True, False, True)
 
 
+@pytest.mark.long
 def test_a_game_that_the_attendant_played_is_not_solved_by_the_arm():
     result = hanoi(*GRBL, "--disks", 1, "--fault", "miss-grasp=1")
     assert (result.status, result.out.split(":")[0]) == (1, "Not solved by the arm")

@@ -25,6 +25,7 @@ from sim.people.so101_calibrator import calibrator_for
 from sim.transforms import placed
 from sim.world import World
 from tests.support.games import Game
+from tests.support.long_cases import long_case
 from tests.support.mat_games import MatRun, drift_mm, mat_scenario, play_on_mat
 
 SEED = 11
@@ -47,6 +48,7 @@ def off_mark_mm(world, disk):
     return world.board.nearest_peg(world.contacts.poses[disk][:3, 3])[1]
 
 
+@pytest.mark.long
 @_NO_MUJOCO
 def test_a_game_under_mujoco_needs_no_help_and_leaves_the_disks_centred(rig_file):
     run = play_on_mat(mat_scenario(SEED, 2, physics=True), 1, Pace.FAST, rig_file)
@@ -76,7 +78,9 @@ def test_the_arm_grips_nothing_that_the_camera_cannot_place(rig_file):
     assert world.robot.joints == pytest.approx(before, abs=0.5)
 
 
-@pytest.mark.parametrize("method", [{}, {"jog": True}, {"only_peg": 2}], ids=str)
+@pytest.mark.parametrize(
+    "method", [{}, long_case({"jog": True}), long_case({"only_peg": 2})], ids=str
+)
 def test_each_way_of_teaching_reaches_the_top_of_the_tower_and_the_paper(method, rig_file):
     setup = mat_scenario(SEED).setup
     world = World(setup, day=3)
@@ -101,6 +105,7 @@ def test_the_simulated_person_cannot_judge_a_place_in_the_air():
         calibrator_for(World(mat_scenario(SEED).setup)).judge(0, 45)
 
 
+@pytest.mark.long
 def test_a_gantry_takes_plain_disks_from_the_mat_with_its_cup():
     assert play_on_mat(mat_scenario(SEED, 2, "grbl"), pace=Pace.FAST).is_unaided
 

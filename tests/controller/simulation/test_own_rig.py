@@ -26,6 +26,7 @@ def plays(arm, rig_file):
     return json_lines(truth.read_text())[-1]["state"] == [[], [], [2, 1]]
 
 
+@pytest.mark.long
 def test_an_own_toy_is_built_and_played(tmp_path):
     puzzle = {"peg_length_mm": 80, "disk_thickness_mm": 12, "disk_diameters_mm": [34, 45]}
     pegs = {
@@ -41,11 +42,13 @@ def test_an_own_toy_is_built_and_played(tmp_path):
     assert plays("so100", rig_file)
 
 
+@pytest.mark.long
 def test_a_custom_arm_is_built_from_its_lengths_and_pins(tmp_path):
     servos = {"upper_arm_mm": 160, "forearm_mm": 170, "base": {"pin": 8}}
     assert plays("custom", saved(tmp_path, "al5d", arm={"model": "custom"}, servos=servos))
 
 
+@pytest.mark.long
 def test_a_custom_arm_may_have_its_servos_on_a_pca9685(tmp_path):
     servos = {"base": {"pin": 8}}
     assert plays("custom", saved(tmp_path, "pca9685", arm={"model": "custom"}, servos=servos))

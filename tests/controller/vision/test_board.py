@@ -13,6 +13,7 @@ from controller.vision.teach.learn_board import learn_board, teach_board
 from sim.optics.room import Room
 from sim.optics.view import View
 from tests.controller.vision.scenes import FAULTS, Stage, heading
+from tests.support.long_cases import long_case
 
 
 def test_clean_positions_are_read_with_the_arm_at_rest_or_over_a_peg(stage, board):
@@ -130,7 +131,7 @@ def test_from_above_a_disk_that_hovers_is_given_away_by_its_size(stage):
     assert board.read(overhead.picture(rings, overhead.arm())).state is None
 
 
-@pytest.mark.parametrize("eye_mm", [(480, 0, 340), (360, 0, 420)])
+@pytest.mark.parametrize("eye_mm", [(480, 0, 340), long_case((360, 0, 420))])
 def test_a_disk_lodged_on_the_tip_just_above_a_tall_stack_is_not_seated(stage, eye_mm):
     steep = Stage(stage.rng, stage.toy, View(eye_mm, (165, 0, 20), 750), Room())
     board, below = steep.learn(), ((), (5, 4, 3, 2), ())

@@ -10,6 +10,7 @@ from sim.optics.view import reference_view
 from sim.scene import Aim, Block, Finish, Scene
 from tests.sim.optics.scenes import BOARD, PEGS, disk, mid_move, pose
 from tests.support.arms import Flight
+from tests.support.long_cases import long_case
 
 CAMERA = reference_view(np.random.default_rng(0))
 BARE = Scene(BOARD, PEGS, ())
@@ -48,7 +49,7 @@ def test_a_mat_with_no_pegs_is_framed_with_room_for_the_arm():
     assert ((wrists_px > 0) & (wrists_px < (WIDTH_PX, HEIGHT_PX))).all()
 
 
-@pytest.mark.parametrize("arm", ["so101", "marlin"])
+@pytest.mark.parametrize("arm", ["so101", long_case("marlin")])
 def test_the_whole_arm_is_in_every_view_as_it_plays(arm):
     flight, points_mm = Flight(arm), []
     world, at_rest = flight.world, flight.world.scene_now()

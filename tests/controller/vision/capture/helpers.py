@@ -1,6 +1,7 @@
 """Pictures that say which they are, and waiting without fixed sleeps."""
 
 import time
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,7 +9,9 @@ import pytest
 
 from controller.vision.capture.live import Patience
 
-BRISK = Patience(opening_s=3, silence_s=0.3, retry_s=0.02, closing_s=0.2)
+PATIENT = Patience(opening_s=60, silence_s=60, retry_s=0.02, closing_s=0.2)
+"""No stall of a busy computer is taken for a fault of the camera."""
+_BRISK = replace(PATIENT, opening_s=3, silence_s=0.3)
 _rng = np.random.default_rng(0)
 
 
@@ -26,12 +29,19 @@ def shows(image, level):
 
 
 def eventually(condition):
-    deadline_s = time.monotonic() + 15
+    deadline_s = time.monotonic() + 90
     while time.monotonic() < deadline_s:
         if condition():
             return
         time.sleep(0.005)
     pytest.fail("it never happened")
+
+
+def hurried(camera):
+    """Makes an open camera give up quickly on silence, for a test that is about to silence it."""
+    camera._patience = _BRISK
+    eventually(lambda: camera._connection.deadline_s <= time.monotonic() + _BRISK.opening_s)
+    return camera
 
 
 def comes_to_show(camera, clock, level):

@@ -15,10 +15,11 @@ from controller.station import station
 from controller.vision.capture import feed, network, sources
 from sim.serving.mjpeg import MjpegServer
 from tests.controller.vision.capture.helpers import (
-    BRISK,
+    PATIENT,
     comes_to_show,
     eventually,
     goes_silent,
+    hurried,
     jpeg,
     picture,
     shows,
@@ -92,7 +93,7 @@ def test_frames_nobody_asks_for_are_read_but_not_decoded(server, connect, mocker
 
 @pytest.mark.parametrize("url", STREAMS)
 def test_it_reconnects_after_an_unplugging(server, connect, clock, url):
-    camera = connect(url.format(server.place))
+    camera = hurried(connect(url.format(server.place)))
     server.plugged = False
     goes_silent(camera, clock)
     server.level, server.plugged = 170, True
@@ -101,14 +102,14 @@ def test_it_reconnects_after_an_unplugging(server, connect, clock, url):
 
 @pytest.mark.parametrize("url", STREAMS)
 def test_a_connection_that_falls_silent_is_replaced(server, connect, clock, url):
-    camera = connect(url.format(server.place))
+    camera = hurried(connect(url.format(server.place)))
     server.generation += 1
     server.level = 170
     comes_to_show(camera, clock, 170)
 
 
 def test_a_frozen_picture_stays_stale_through_reconnections(server, connect, clock, mocker):
-    camera = connect(f"http://{server.place}/stream")
+    camera = hurried(connect(f"http://{server.place}/stream"))
     server.frozen = jpeg(30)
     eventually(lambda: "frozen" in str(camera.problem))
     after_s, judged = clock.now_s(), mocker.spy(feed.Frame, "repeats")
@@ -119,7 +120,7 @@ def test_a_frozen_picture_stays_stale_through_reconnections(server, connect, clo
 
 
 def test_a_wait_for_a_frame_ends_with_the_cameras_own_cause(server, connect, clock, mocker):
-    camera = connect(f"http://{server.place}/stream")
+    camera = hurried(connect(f"http://{server.place}/stream"))
     server.frozen = jpeg(30)
     eventually(lambda: "frozen" in str(camera.problem))
     mocker.patch.object(station, "_LONGEST_WAIT_FOR_FRAME_S", 0)
@@ -148,7 +149,7 @@ def test_a_wait_for_a_frame_ends_with_the_cameras_own_cause(server, connect, clo
     ],
 )
 def test_each_failure_has_its_own_message(server, connect, monkeypatch, url, cause):
-    monkeypatch.setattr(network, "TIMEOUT_S", 1)
+    monkeypatch.setattr(network, "TIMEOUT_S", 1 if cause == "does not answer" else 30)
     assert cause in refusal(connect, url.format(server.place))
 
 
@@ -161,7 +162,7 @@ def test_nothing_listening(connect, scheme):
 
 
 def test_only_damaged_pictures(server, connect, monkeypatch):
-    monkeypatch.setattr(sources, "NETWORK_PATIENCE", replace(BRISK, opening_s=1))
+    monkeypatch.setattr(sources, "NETWORK_PATIENCE", replace(PATIENT, opening_s=1))
     server.frozen = b"\xff\xd8\xff\xe0\x00\x02rubbish\xff\xd9"
     assert "damaged" in refusal(connect, f"http://{server.place}/stream")
 

@@ -11,10 +11,11 @@ from controller.errors import DeviceError
 from controller.vision.capture import devices, sources, webcam
 from controller.vision.capture.devices import list_cameras
 from tests.controller.vision.capture.helpers import (
-    BRISK,
+    PATIENT,
     comes_to_show,
     eventually,
     goes_silent,
+    hurried,
     shows,
 )
 from tests.controller.vision.capture.webcams import AUTO_EXPOSURE, AUTO_WB, WHITE, Computer, Device
@@ -54,7 +55,7 @@ def test_it_is_found_again_under_another_index_and_never_mistaken(
 ):
     computer.system.return_value = system
     assert [camera.name for camera in list_cameras()] == ["Built-in", "C270"]
-    camera = connect("2")
+    camera = hurried(connect("2"))
     computer.unplug(2)
     impostor = Device("Phone", level=30)
     computer.plug(2, impostor)
@@ -113,7 +114,7 @@ def test_an_owners_manual_exposure_is_left_as_it_was(connect, usb):
 
 @pytest.mark.parametrize("health", ["fails", "raises", "blocks"])
 def test_it_recovers_from_each_way_a_read_fails(connect, clock, usb, health):
-    camera = connect("2")
+    camera = hurried(connect("2"))
     usb.health = health
     goes_silent(camera, clock)
     eventually(lambda: len(usb.captures) > 1)
@@ -122,7 +123,7 @@ def test_it_recovers_from_each_way_a_read_fails(connect, clock, usb, health):
 
 
 def test_a_read_that_returns_long_after_is_ignored(connect, usb):
-    camera = connect("2")
+    camera = hurried(connect("2"))
     usb.health = "blocks"
     eventually(lambda: "frozen" in str(camera.problem))
     usb.health = "fails"
@@ -135,7 +136,8 @@ def test_a_read_that_returns_long_after_is_ignored(connect, usb):
     ("health", "cause"), [("fails", "sends no pictures"), ("blocks", "sent no picture in 1 s")]
 )
 def test_a_camera_that_opens_but_gives_nothing(connect, monkeypatch, usb, health, cause):
-    monkeypatch.setattr(sources, "WEBCAM_PATIENCE", replace(BRISK, opening_s=1))
+    if health == "blocks":
+        monkeypatch.setattr(sources, "WEBCAM_PATIENCE", replace(PATIENT, opening_s=1))
     usb.health = health
     with pytest.raises(DeviceError, match=cause):
         connect("2")

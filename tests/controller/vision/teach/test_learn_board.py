@@ -7,6 +7,7 @@ from controller.errors import InputError
 from controller.vision.teach.learn_board import learn_board, teach_board
 from sim.optics.room import Room
 from tests.controller.vision.scenes import Stage, kit
+from tests.support.long_cases import long_case
 
 BLANK = np.full((480, 640, 3), 128, np.uint8)
 CLICKS = [(150, 300, 150, 200), (320, 300, 320, 200), (490, 300, 490, 200)]
@@ -39,7 +40,9 @@ def test_disks_that_are_not_where_the_state_says_are_refused():
         teach_board([(image, ((), (), (2, 1)))], clicks)
 
 
-@pytest.mark.parametrize(("said", "cause"), [(5, "shows 3 disks, not 5"), (2, "more disks than")])
+@pytest.mark.parametrize(
+    ("said", "cause"), [long_case(5, "shows 3 disks, not 5"), (2, "more disks than")]
+)
 def test_a_wrong_number_of_disks_is_refused(said, cause):
     [(image, _)], clicks = Stage.reference(1, disks=3).lesson()
     with pytest.raises(InputError, match=cause):

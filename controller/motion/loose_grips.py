@@ -44,6 +44,10 @@ _ERROR_AT_FENCE_MM = 4.0
 _ABOVE_GROUND_MM = 3.8
 """The fingertips' least height. Away from the pegs, the arm's height is good to about 2 mm."""
 _HEIGHT_ERROR_MM = 4.0
+_NUDGING_ROOM_MM = 2.0
+"""By which the fingers end further apart than a nudged disk is wide, so that it can fall."""
+_JAW_MERIT = 0.9
+"""Of a push by the jaw, whose place is less sure than the fixed finger's."""
 _LET_FALL_MM = 4.0
 _FIRST_LIFT_MM = 4.0
 _BASE_CLEARANCE_MM = 75.0
@@ -90,7 +94,10 @@ class LooseGrips:
         raise self._no_grip(disk.centre_mm, radius_mm)
 
     def nudging(self, disk: LooseDisk, peg: int) -> Plan:
-        """Plans to push a lodged disk's hole over its peg, with the jaw there to keep it in."""
+        """Plans to push a lodged disk's hole over its peg, with the other finger there to keep it in.
+
+        The fixed finger pushes if the wrist can turn it to the disk's side, and otherwise the jaw.
+        """
         puzzle, axis_mm = self.layout.puzzle, self.tabletop.places_mm[peg]
         radius_mm = puzzle.diameter_mm(disk.number) / 2
         off_mm = disk.centre_mm[:2] - axis_mm
@@ -107,14 +114,19 @@ class LooseGrips:
             towards_mm = float(-off_mm @ stance.axes[0, :2])
             room_mm = _ROOMS_MM[0] + min(disk.error_mm, 3.0)
             opened = radius_mm + max(towards_mm, 0) + room_mm, room_mm - min(towards_mm, 0)
-            closed = radius_mm - past_mm, past_mm + 2.0
+            shift_mm = past_mm
+            if towards_mm < 0:
+                # The open jaw's tip rides high, and must not come down on the disk as it closes.
+                down_mm = max(gripper.jaw_shortfall_mm(radius_mm + sum(opened)), 0)
+                stance = replace(stance, point_mm=stance.point_mm - (0, 0, down_mm))
+                shift_mm = -past_mm - _NUDGING_ROOM_MM
+            closed = radius_mm - shift_mm, shift_mm + _NUDGING_ROOM_MM
             if (crowding := self._crowding(stance, radius_mm, opened, closed)) is not None:
-                choices.append(
-                    (crowding - 3 * towards_mm + self._awkwardness(stance), stance, opened)
-                )
-        for _, stance, opened in sorted(choices, key=lambda choice: choice[0]):
+                push_mm = max(towards_mm, -_JAW_MERIT * towards_mm)
+                cost = crowding - 3 * push_mm + self._awkwardness(stance)
+                choices.append((cost, stance, (opened, closed)))
+        for _, stance, ways in sorted(choices, key=lambda choice: choice[0]):
             with suppress(UnreachableError):
-                ways = opened, closed
                 return Plan(np.array([self._joints_deg(stance, radius_mm, *way) for way in ways]))
         raise self._no_grip(point_mm, radius_mm)
 

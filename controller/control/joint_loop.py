@@ -1,18 +1,20 @@
 """Drives an arm that reports its joints: a target in each tick, and a check that it follows."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from calibration.geometry import Vector
+from calibration.geometry import Vector, toward
 from calibration.messages import Message
-from calibration.so101.kinematics import JAW, JOINT_NAMES, ArmModel
+from calibration.so101.kinematics import HAND_MM, JAW, JOINT_NAMES, PAN, ArmModel
 from controller.arms.joint_arm import JointArm
 from controller.control.interlock import Interlock
 from controller.control.loop import COOL_AGAIN_C, BlockedError, ControlLoop, Health
 from controller.errors import DeviceError
+from controller.motion.paths import CURLED_PITCH_DEG
 from controller.motion.trajectory import PERIOD_S
 from controller.vision.hand_watch.arm_zone import ArmPose
 from firmware_protocol.clock import Clock
@@ -77,8 +79,13 @@ class JointLoop(ControlLoop):
         return self.energized and not (is_sent or np.array_equal(self.target_deg, self._sent_deg))
 
     def pose(self) -> ArmPose:
-        tool_mm = _NOMINAL_ARM.forward(self.state.joints_deg).point_mm
-        return ArmPose(tool_mm, self.energized and not (self._was_moving or self.is_moving))
+        gripper, wrist_mm = _NOMINAL_ARM.forward(self.state.joints_deg), None
+        if gripper.pitch_deg > CURLED_PITCH_DEG:
+            out_mm = -HAND_MM * math.cos(math.radians(gripper.pitch_deg))
+            step_mm = toward(-self.state.joints_deg[PAN], out_mm)
+            wrist_mm = np.add(gripper.point_mm, (step_mm.real, step_mm.imag, 0))
+        is_holding = self.energized and not (self._was_moving or self.is_moving)
+        return ArmPose(gripper.point_mm, is_holding, wrist_mm=wrist_mm)
 
     def start_up(self) -> None:
         self.energize()

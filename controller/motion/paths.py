@@ -19,7 +19,7 @@ TAKE_UP_DEG = 1.6 * JOINT_PLAY_DEG
 _LEVEL_HAND_HANGS_MM = 35.0
 """Held level, the gripper's body hangs this far below the fingertips."""
 _HANGING_PITCH_DEG = 75.0
-_CURLED_PITCH_DEG = 100.0
+CURLED_PITCH_DEG = 100.0
 """A gripper points further back than this only after the arm has lost power and collapsed."""
 _ALLOWED_DIP_MM = 2.0
 _LARGEST_WAYPOINT_STEP_DEG = 25.0
@@ -164,7 +164,7 @@ def to_rest(layout: Layout, start_deg: Vector, hanging_mm: float = 0.0) -> list[
     rest_deg = layout.rest_deg.copy()
     rest_deg[JAW] = start_deg[JAW]
     up = rising_clear(layout, start_deg, hanging_mm)
-    if (pitch_deg := layout.model.forward(start_deg).pitch_deg) > _CURLED_PITCH_DEG:
+    if (pitch_deg := layout.model.forward(start_deg).pitch_deg) > CURLED_PITCH_DEG:
         # As the table stops bearing the gripper, it would swing through the wrist's play.
         up[1:] = [layout.model.clamp(each) for each in with_wrist_taken_up(up, pitch_deg)[1:]]
     down = rising_clear(layout, rest_deg, hanging_mm)[::-1]

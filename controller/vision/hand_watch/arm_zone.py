@@ -22,7 +22,7 @@ LONGEST_REACH_MM = 500.0
 _FOCAL_WIDTHS = 1.1
 """A usual webcam's focal length, in picture widths. The boxes' margins cover the others."""
 _UP = np.array([0.0, 0.0, 1.0])
-_MASKS_KEPT = 200
+_MASKS_KEPT = 600
 _NEAREST_MM = 20.0
 _TOOL_RADIUS_MM = 60.0
 _BELOW_TOOL_MM = 20.0
@@ -47,6 +47,8 @@ class ArmPose:
     """Where the move under way will end, for an arm that reports its position late."""
     is_homing: bool = False
     """Whether the arm is homing or powering up, and so may be anywhere in its reach."""
+    wrist_mm: Vector | None = None
+    """The point under the wrist and level with the tool, if the wrist is further out than that."""
 
 
 class ArmZone:
@@ -84,7 +86,8 @@ class ArmZone:
         if pose.is_homing:
             path_mm = self._whole_reach_mm()
         elif pose.tool_mm is not None:
-            path_mm = [pose.tool_mm, pose.tool_mm if pose.target_mm is None else pose.target_mm]
+            points_mm = pose.tool_mm, pose.target_mm, pose.wrist_mm
+            path_mm = [point_mm for point_mm in points_mm if point_mm is not None]
         return self._cached(tuple(np.round(path_mm, -1).ravel().tolist()), shape[:2])
 
     def _whole_reach_mm(self) -> list[Vector]:

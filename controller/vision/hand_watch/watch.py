@@ -70,6 +70,7 @@ class HandWatch:
         self._disk_px2 = math.inf
         self._scene = Scene(np.zeros((0, 0, 3), np.float32), self._disks)
         self._taught: Levels | None = None
+        self._searched = self._scene.empty
         self._last = Findings()
         self._has_advanced = self._is_accepting = False
         self._searched_s = self._aligned_s = self._intruded_s = -math.inf
@@ -138,12 +139,11 @@ class HandWatch:
 
     def _needs_search(self, comparison: Comparison, zone: Mask, now_s: float) -> bool:
         scene = self._scene
-        if (
-            scene.is_taught
-            or self._last.intruder is not None
-            or now_s >= self._searched_s + _SEARCH_PERIOD_S
-        ):
+        if scene.is_taught or now_s >= self._searched_s + _SEARCH_PERIOD_S:
             return True
+        if self._last.intruder is not None:  # It is still there for as long as nothing moves.
+            since = Comparison(comparison.picture, self._searched, np.ones(3, np.float32), None)
+            return since.may_have_changed(np.ones_like(zone))
         if scene.held is not None:
             return comparison.may_have_changed(np.ones_like(zone))
         ways_in = rim(zone.shape, _WAY_IN_PX) & ~(zone | scene.behind_arm)
@@ -153,6 +153,7 @@ class HandWatch:
         """Searches a picture, and learns from it if it is clear."""
         scene = self._scene
         elapsed_s, self._searched_s = min(now_s - self._searched_s, _LATELY_S), now_s
+        self._searched = comparison.picture
         findings, has_shifted = self._search(comparison, zone, now_s)
         # With an arm about, doubt means holding. The operator can always say that it is no hand.
         if has_arm and not has_shifted and self._has_stayed(findings, comparison):

@@ -10,6 +10,7 @@ import numpy as np
 from sim import boards
 from sim.boards import Board, Design
 from sim.bodies.so101_arm import PLAY_DEG, So101Arm
+from sim.contacts import fence
 from sim.contacts.interface import Contacts
 from sim.contacts.simple import SimpleContacts
 from sim.devices.device import Builder, Machine
@@ -30,6 +31,7 @@ STEP_S = 0.02
 CAMERA_LATENCY_S = 0.1
 
 _REMEMBERED_STEPS = 12
+_CLEAR_OF_FENCE_MM = 10.0
 
 
 @dataclass(frozen=True)
@@ -231,7 +233,7 @@ class World:
     def _step(self) -> None:
         strikes = self.robot.step(self.time_s, STEP_S)
         self.wire.listen(self.time_s)
-        if self.truth_log.excuses.pending and not strikes and self.is_clear():
+        if self.truth_log.excuses.pending and not strikes and self._has_come_clear():
             self.truth_log.excuses.tool_is_clear(self.time_s)
         self.truth_log.watch(self.time_s, STEP_S, strikes)
         for task in self._tasks.copy():
@@ -240,6 +242,13 @@ class World:
             except StopIteration:
                 self.cancel(task)
         self._remember()
+
+    def _has_come_clear(self) -> bool:
+        """Says whether the tool has left the pegs, and the fence on which it may have fallen."""
+        return (
+            self.is_clear()
+            and fence.depth_mm(self.board, self.robot.hand_points_mm()) < -_CLEAR_OF_FENCE_MM
+        )
 
     def _remember(self) -> None:
         moment = Moment(

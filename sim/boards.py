@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from sim.printed_markers import Stickers, printed_on_sheet, stuck_on
-from sim.scene import Block, Finish, Peg, Pose, Rgb, Ring
+from sim.scene import Block, Decal, Finish, Peg, Pose, Rgb, Ring
 from sim.transforms import Array, applied, placed, within_ball
 
 _PEG_BALL_SPACING_MM = 3.0
@@ -118,6 +118,11 @@ class Board:
     axes_mm: Array
     """Each peg's x and y."""
     stickers: Stickers | None = None
+
+    @cached_property
+    def decals(self) -> tuple[Decal, ...]:
+        """The markers on the board, where they lie in the world."""
+        return self.stickers.lying_on(self.slab) if self.stickers else ()
 
     @property
     def top_mm(self) -> float:

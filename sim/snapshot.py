@@ -50,7 +50,7 @@ class Moment:
         )
         if board.stickers is None:
             return scene
-        scene = replace(scene, board_decals=board.stickers.lying_on(board.slab))
+        scene = replace(scene, board_decals=board.decals)
         if board.stickers.on_hand is None:
             return scene
         decal, clip = board.stickers.carried_by(self.hand)

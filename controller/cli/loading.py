@@ -39,7 +39,17 @@ def _load(name: str, panel: str, module: str) -> Any:
         holder.add_typer(found, name=name, rich_help_panel=panel)
     else:
         holder.command(rich_help_panel=panel)(spread_options(found))
-    return typer.main.get_group(holder).commands[name]
+    return _with_bare_flags(typer.main.get_group(holder).commands[name])
+
+
+def _with_bare_flags(command: Any) -> Any:
+    """Keeps `--help` from showing a type after each flag, as if the flag took a value."""
+    for parameter in command.params:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _with_bare_flags(each)
+    return command
 
 
 def spread_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -52,6 +52,7 @@ def demo(options: SimOptions, pace: PaceOption = Pace.FAST) -> None:
     if desktop.has_browser():
         _exhibit(simulated, "127.0.0.1:0", pace, None, opens_browser=True, needs_pin=False)
     else:
+        _say("No browser can be opened here. For the page, run `hanoi show --sim so101`.")
         run(simulated, pace=pace)
 
 

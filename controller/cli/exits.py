@@ -72,7 +72,9 @@ def _logging_errors() -> Iterator[None]:
         yield
     except Exception as error:
         is_expected = isinstance(error, InputError | BrokenPipeError | typer.Exit | typer.Abort)
-        is_simulated = any(word.split("=")[0] in ("--sim", "sim", "demo") for word in sys.argv)
+        is_simulated = sys.argv[1:2] in (["sim"], ["demo"]) or any(
+            word.split("=")[0] == "--sim" for word in sys.argv
+        )
         if not (is_expected or is_simulated or hasattr(error, "exit_code")):
             from controller.journal.command_log import log_error
 

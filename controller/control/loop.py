@@ -217,7 +217,8 @@ class ControlLoop(ABC):
             self._limp_at_s = self.clock.now_s() + HEAT_WARNING_S
             self.warn_of_going_limp(
                 Message(
-                    "A servo is too hot: the arm goes limp in {seconds:g} s. Support it.",
+                    "A servo is too hot: the arm goes limp within {seconds:g} s. If it has stopped "
+                    "over the board, support it.",
                     seconds=HEAT_WARNING_S,
                 )
             )

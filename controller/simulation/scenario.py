@@ -117,11 +117,11 @@ def setup_for(seed: int, board: str, start: State, arm: str = SO101) -> Setup:
     disks, most_disks = sum(map(len, start)), len(design.disk_diameters_mm)
     if not 1 <= disks <= most_disks:
         raise InputError(
-            f"The {board} board has 1 to {most_disks} disks, not {disks}. Change --disks."
+            f"The {board} board has 1 to {most_disks} disks, not {disks}. Use a number in that range."
         )
     if len(start) > design.most_pegs:
         raise InputError(
-            f"The {board} board has room for {design.most_pegs} pegs, not {len(start)}. Lower --pegs."
+            f"The {board} board has room for {design.most_pegs} pegs, not {len(start)}. Use fewer."
         )
     return Setup(seed, design, len(start), arm=str(arm))
 
@@ -158,7 +158,7 @@ def parse_fault(text: str) -> Schedule:
     found = re.fullmatch(r"([a-z-]+)(?:@(\d{1,9})|=(\d*\.?\d+))", "".join(text.lower().split()))
     if not found:
         raise InputError(
-            f"--fault cannot be {text!r}. Write NAME@K for the K-th grip, or NAME=P for a "
+            f"A fault cannot be {text!r}. Write NAME@K for the K-th grip, or NAME=P for a "
             "probability at each, as in drop@3 or miss-grasp=0.1."
         )
     name, grip, probability = found.groups()

@@ -17,7 +17,7 @@ from controller.control.joint_mover import JointMover
 from controller.control.latch import Latch
 from controller.control.loop import ControlLoop
 from controller.control.mover import Mover
-from controller.control.stack_locator import StackLocator
+from controller.control.stack_locator import aim_by_camera
 from controller.errors import DeviceError, InputError
 from controller.motion.pace import Pace
 from controller.puzzle import peg_name
@@ -120,8 +120,7 @@ class _Assembly:
             bump_detector,
             keep_picture=partial(keep_taught_picture, path) if path.exists() else None,
         )
-        if rig.puzzle and rig.puzzle.mat:
-            mover.locate_top = StackLocator(mover, reader, rig.puzzle).top_offset_mm
+        aim_by_camera(mover, reader, required(rig.puzzle, "puzzle"))
         if isinstance(mover, CartesianMover):
             mover.seated_disks = CarryCheck(mover, reader).seated_disks
         realigner = None

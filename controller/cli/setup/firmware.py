@@ -35,4 +35,6 @@ def firmware(
         for path, data in files.items():
             path.write_bytes(data)
     print(f"Open {target / sketch.NAME}.ino in the Arduino IDE, choose your board, and upload it.")
-    print("Next: `hanoi rig new --arm braccio` (or eezybot, al5d), then `hanoi calibrate`.")
+    print(
+        "Next: `hanoi rig new --arm braccio` (or eezybot, al5d, pca9685), then `hanoi calibrate`."
+    )

@@ -25,7 +25,7 @@ function surprise(news) {
 }
 
 /** Says whether the news is of putting a disk back, and the arm has gone on to another disk. */
-const isOvertaken = (news, move) => ["retrieve", "set-down"].includes(news?.event) && move && move[0] !== news.disk;
+const isOvertaken = (news, move) => ["retrieve", "set-down", "unstack"].includes(news?.event) && move && move[0] !== news.disk;
 
 function playing(status, goal, isMine) {
   const { move, mode, game, taps, takes_taps, finished_by_arm } = status;

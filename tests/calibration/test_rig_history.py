@@ -13,6 +13,7 @@ from calibration.errors import RigError
 from calibration.rig.file import RigFile, preset_text
 from calibration.rig_history import differences, earlier_rigs, restore
 from calibration.so101.layout_from_rig import survey
+from tests.support.long_cases import long_case
 
 KIT = RigFile.from_text(Path("rig.toml"), preset_text("kit"))
 
@@ -71,12 +72,13 @@ def test_a_rig_whose_picture_is_gone_is_not_restored(tmp_path):
     assert not (tmp_path / "rig.toml").exists()
 
 
-def test_a_process_killed_while_saving_leaves_whole_rigs(tmp_path):
+@pytest.mark.parametrize("kills", [2, long_case(5)])
+def test_a_process_killed_while_saving_leaves_whole_rigs(tmp_path, kills):
     path, rng = tmp_path / "rig.toml", random.Random(0)
     # A long rig takes long to write, and one that is cut short lacks its last line.
     text = KIT.text + "#" * 20_000 + "\n# The end.\n"
     RigFile.from_text(path, text).save()
-    for _ in range(5):
+    for _ in range(kills):
         command = [sys.executable, "-c", SAVE_FOR_EVER, str(path)]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as saver:
             assert saver.stdout.readline()

@@ -99,6 +99,7 @@ def test_with_a_wire_missing_no_pulse_is_sent(bench, wire):
     assert (refused.value.code, bench.board.pulses_us()) == (Refusal.DEVICE, {})
 
 
+@pytest.mark.long
 def test_the_compiled_sketch_plays_a_game_through_it(compiled, tmp_path):
     game, chip = play_on_chip(compiled(), tmp_path, "pca9685", disks=3, start=((1,), (), (3, 2)))
     assert game.world.machine.emulator is chip

@@ -19,11 +19,12 @@ from controller.simulation.scenario import Scenario, setup_for
 from tests.calibration.test_format_1 import holds
 from tests.support.commands import hanoi
 from tests.support.games import Game
+from tests.support.long_cases import long_case
 
 FILES = Path(__file__).with_name("2d4b0cf")
 
 
-@pytest.mark.parametrize("arm", ["so101", "braccio", "grbl", "dobot"])
+@pytest.mark.parametrize("arm", ["so101", "braccio", "grbl", long_case("dobot")])
 def test_a_rig_opens_whole_and_plays_on_the_station_that_it_was_made_for(arm):
     rig_file, start = RigFile.load(FILES / f"{arm}.toml"), tower(2, 0, 3)
     assert holds(rig_file.rig.model_dump(), tomllib.loads(rig_file.text))

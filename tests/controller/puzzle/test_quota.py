@@ -11,6 +11,7 @@ from tests.controller.puzzle.reference import (
     random_position,
     successors,
 )
+from tests.support.long_cases import long_case
 
 
 def assert_agrees_with_plain_search(start, goal, moved, endings):
@@ -54,7 +55,7 @@ def test_pairs_of_positions_agree_with_a_plain_search(disks, pegs):
             assert_agrees_with_plain_search(start, goal, {}, endings)
 
 
-@pytest.mark.parametrize(("disks", "pegs"), [(4, 4), (5, 4), (4, 5)])
+@pytest.mark.parametrize(("disks", "pegs"), [(4, 4), long_case(5, 4), (4, 5)])
 def test_play_carries_on_after_a_visitor_exactly_when_it_can(disks, pegs):
     draw = random.Random(pegs)
     outcomes = set()

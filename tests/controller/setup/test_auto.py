@@ -13,6 +13,7 @@ from sim.boards import DESIGNS
 from sim.transforms import placed
 from tests.support.commands import hanoi
 from tests.support.games import Game, scenario
+from tests.support.long_cases import long_case
 from tests.support.marker_calibration import Bench, shifted, true_errors_mm
 
 PLAN = scenario(seed=2, disks=2)
@@ -86,9 +87,16 @@ def test_a_bumped_board_and_camera_are_put_right_before_the_next_move(calibrated
     assert max(errors_mm) < 2
 
 
-def test_without_markers_a_bump_is_left_to_a_person(tmp_path):
-    unmarked = replace(DESIGNS["kit"], markers=False)
-    plan = scenario(seed=2, start=TWO_TO_GO, design=unmarked, attendant=True)
+@pytest.mark.parametrize(
+    "unmarked",
+    [
+        {"seed": 5, "board": "toy"},
+        long_case({"seed": 2, "design": replace(DESIGNS["kit"], markers=False)}),
+    ],
+    ids=["toy", "kit"],
+)
+def test_without_markers_a_bump_is_left_to_a_person(tmp_path, unmarked):
+    plan = scenario(start=TWO_TO_GO, attendant=True, **unmarked)
     game = Game(plan, station.calibrated_rig(plan, tmp_path / "rig.toml"))
     game.world.move_board(game.world.board.knocked(placed((4, 3, 0))))
     game.play()

@@ -6,6 +6,7 @@ from controller.show.commands import OperatorButton
 from controller.show.status import Phase
 from controller.vision.reading import Reading, Reason
 from tests.support.live_show import LiveShow, TrueBoard
+from tests.support.long_cases import long_case
 
 A, B, C = range(3)
 
@@ -18,7 +19,7 @@ def begin_first_move(show):
         show.until(lambda: show.status.move)
 
 
-@pytest.mark.parametrize("arm", ["so101", "dobot"])
+@pytest.mark.parametrize("arm", ["so101", long_case("dobot")])
 @pytest.mark.parametrize("delay_s", [0.0, 0.4, 0.8])
 def test_a_missed_disk_that_an_unseen_hand_moves_is_not_claimed(arm, delay_s):
     with LiveShow(arm) as show:

@@ -6,7 +6,7 @@ from controller.control.loop import BlockedError
 from controller.motion.pace import Pace
 from controller.motion.steps import Action
 from controller.puzzle import Rules
-from controller.simulation.station import calibrated_rig
+from controller.simulation import station
 from controller.vision.board import Board
 from controller.vision.reading import Reading, Reason
 from sim.contacts.strikes import hand_points_mm
@@ -89,8 +89,8 @@ def test_each_game_goes_on_to_the_next_peg(new_game, seen_either_way):
 @pytest.mark.parametrize(
     ("fault", "response"), [("miss-grasp@2", "retry"), ("visitor-move@1", "replan")]
 )
-def test_it_recovers_by_itself(new_game, fault, response):
-    game = new_game(faults=[fault]).play()
+def test_it_recovers_by_itself(new_game, seen_either_way, fault, response):
+    game = seen_either_way(new_game(faults=[fault])).play()
     assert_solved_and_parked(game)
     assert (
         len(game.happened("fault")) == len(game.said(response)) == game.summary["recoveries"] == 1
@@ -129,8 +129,8 @@ def test_it_parks_and_says_what_a_person_must_do(new_game, fault, message, verif
 
 
 @pytest.mark.usefixtures("cannot_fetch")
-def test_with_an_attendant_it_waits_and_carries_on(new_game):
-    game = new_game(faults=["drop@2"], attendant=True).play()
+def test_with_an_attendant_it_waits_and_carries_on(new_game, seen_either_way):
+    game = seen_either_way(new_game(faults=["drop@2"], attendant=True)).play()
     assert_solved_and_parked(game)
     assert game.summary["help_requests"] == len(game.happened("person")) == 1
 
@@ -279,7 +279,7 @@ def test_other_rules(rules, count):
 @pytest.mark.long
 def test_four_pegs_and_a_visitor_who_may_spoil_the_quota(tmp_path):
     plan = scenario(seed=3, disks=3, pegs=4)
-    rig_file = calibrated_rig(plan, tmp_path / "rig.toml")
+    rig_file = station.calibrated_rig(plan, tmp_path / "rig.toml")
 
     def play_with_visitor(after_move, stacks):
         game = Game(plan, rig_file)
@@ -312,7 +312,7 @@ def test_four_pegs_and_a_visitor_who_may_spoil_the_quota(tmp_path):
 
 def test_on_flat_pegs_a_disk_that_meets_a_tip_is_lifted_and_tried_again(tmp_path):
     plan = scenario(seed=5, disks=2, board="toy")
-    rig_file = calibrated_rig(plan, tmp_path / "rig.toml").changed(
+    rig_file = station.calibrated_rig(plan, tmp_path / "rig.toml").changed(
         {"pegs": {"B": {"shift_mm": [0, 6.5, 0]}}}
     )
     game = Game(plan, rig_file).play()

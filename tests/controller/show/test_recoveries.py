@@ -32,7 +32,7 @@ def assert_solved_alone(game):
 @pytest.mark.parametrize(
     ("fault", "phase", "response"),
     [
-        ("hand", Phase.GRIPPED, "hand"),
+        long_case("hand", Phase.GRIPPED, "hand"),
         long_case("serial-unplug", Phase.GRIPPED, "reconnected"),
         ("serial-unplug", Phase.OVER_THE_TARGET, "set-down"),
         ("power-dip", Phase.CLEAR, "reconnected"),
@@ -54,11 +54,11 @@ def test_it_needs_nobody_and_claims_only_what_it_saw_itself_do(struck, fault, ph
         assert game.summary["verified"] == 0
 
 
-def test_each_cause_that_a_lost_camera_finds_is_told_once(struck, mocker):
+def test_each_cause_that_a_lost_camera_finds_is_told_once(struck, seen_either_way, mocker):
     silent, unplugged = "It sends no pictures.", "It is unplugged."
     problems = chain([None] * 10, cycle([silent, unplugged]))
     mocker.patch("controller.control.interlock.problem_with", side_effect=problems)
-    game = struck("camera-unplug", Phase.CLEAR).play()
+    game = seen_either_way(struck("camera-unplug", Phase.CLEAR)).play()
     assert_solved_alone(game)
     assert len(game.said("offline")) == 1
     told = [event["message"] for event in game.said("warning") if event.get("cause") == "camera"]
@@ -83,8 +83,8 @@ def test_darkness_is_waited_out_without_moving(struck):
     assert [event["cause"] for event in game.said("resting")] == ["light"]
 
 
-def test_an_illegal_stack_is_undone_by_the_arm(struck):
-    game = struck("illegal-stack", Phase.CLEAR, TWO_TO_GO).play()
+def test_an_illegal_stack_is_undone_by_the_arm(struck, seen_either_way):
+    game = seen_either_way(struck("illegal-stack", Phase.CLEAR, TWO_TO_GO)).play()
     assert_solved_alone(game)
     assert len(game.said("unstack")) == 1
 
@@ -110,8 +110,10 @@ def test_a_port_that_stays_away_ends_a_run_that_may_not_wait(struck):
 @pytest.mark.parametrize(
     "action", [long_case(Action.GRIP), Action.CARRY, long_case(Action.RELEASE)]
 )
-def test_a_new_program_carries_on_from_wherever_the_last_was_killed(taught_rig, action):
-    first = Game(scenario(seed=1, start=ONE_TO_GO), taught_rig)
+def test_a_new_program_carries_on_from_wherever_the_last_was_killed(
+    taught_rig, seen_either_way, action
+):
+    first = seen_either_way(Game(scenario(seed=1, start=ONE_TO_GO), taught_rig))
 
     def kill():
         while first.mover is None or first.mover.action is not action:
@@ -145,8 +147,10 @@ def test_a_slice_of_the_soak(taught_rig):
     assert (found.moves, len(found.faults) >= 5) == (14, True)
 
 
-def test_an_arm_that_grows_too_hot_in_mid_move_parks_before_it_goes_limp(taught_rig):
-    game = Game(scenario(seed=1, start=ONE_TO_GO), taught_rig)
+def test_an_arm_that_grows_too_hot_in_mid_move_parks_before_it_goes_limp(
+    taught_rig, seen_either_way
+):
+    game = seen_either_way(Game(scenario(seed=1, start=ONE_TO_GO), taught_rig))
 
     def overheat():
         while game.world.contacts.held is None:

@@ -7,6 +7,7 @@ from controller.show.commands import Begin, OperatorButton, VisitorButton
 from controller.show.status import Mode, Phase
 from controller.station.build_show import ready_exhibit
 from tests.support.live_show import NIGHT, LiveShow
+from tests.support.long_cases import long_case
 
 STILL_MM = 0.5
 
@@ -55,7 +56,7 @@ def test_a_visitor_may_play_instead_and_the_arm_rests_when_they_have_gone(show):
 
 
 @pytest.mark.parametrize("obstacle", ["stop", "pause", "closed"])
-@pytest.mark.parametrize("is_same_tick", [False, True])
+@pytest.mark.parametrize("is_same_tick", [long_case(False), True])
 def test_a_press_overrides_nothing_and_is_not_kept_for_later(show, obstacle, is_same_tick):
     noon = show.wall_time
     hinder, let_go = {

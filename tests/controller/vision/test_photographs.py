@@ -5,6 +5,7 @@ import pytest
 
 from controller.vision.reading import Reason
 from tests.controller.vision.photos import film_frames, frames_of, spoiled, taught_by
+from tests.support.long_cases import long_case
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,7 @@ def test_a_stack_with_no_pegs_is_refused(shared, overhead):
         assert overhead[0].read(frame.image).stacks is None
 
 
-@pytest.mark.parametrize("name", ["plain_wood_7", "so100_oblique_3"])
+@pytest.mark.parametrize("name", [long_case("plain_wood_7"), "so100_oblique_3"])
 def test_a_second_picture_from_a_hand_held_camera_is_read(shared, name):
     start, goal = frames_of(shared / "photos" / name)
     assert taught_by(start).read(goal.image).state == goal.state

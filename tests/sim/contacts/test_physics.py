@@ -6,6 +6,7 @@ import pytest
 from sim.contacts import landing
 from tests.benchmarks import worlds
 from tests.sim.contacts.bench import PEG, Bench, seats
+from tests.support.long_cases import only_quick
 
 pytest.importorskip("mujoco")
 
@@ -66,7 +67,7 @@ def test_a_lodged_disk_is_knocked_off_when_the_hand_comes_back():
     assert np.linalg.norm(bench.contacts.poses[3][:3, 3] - pose[:3, 3]) > 5
 
 
-@pytest.mark.parametrize("name", worlds.SETS)
+@pytest.mark.parametrize("name", only_quick([*worlds.SETS][:1], among=worlds.SETS))
 @pytest.mark.parametrize("side", ["below", "above"])
 def test_the_worlds_agree_outside_the_uncertain_band(name, side):
     design = worlds.SETS[name]

@@ -9,6 +9,7 @@ from sim.optics.room import Room, Surface
 from sim.optics.view import View, reference_view
 from sim.scene import Block, Peg, Ring, Scene
 from tests.sim.optics.scenes import BOARD, BOARD_TOP_MM, FEET, PEGS, arm, mid_move, pose
+from tests.support.long_cases import long_case
 
 VIEW = reference_view(np.random.default_rng(0))
 BARE = Room(
@@ -75,7 +76,14 @@ def first_met(shapes, view, step):
 
 
 @pytest.mark.parametrize(
-    "eye_mm", [(600, 0, 30), (200, 0, 430), (480, 200, 230), (-60, -250, 200), (200, 400, 90)]
+    "eye_mm",
+    [
+        (600, 0, 30),
+        long_case((200, 0, 430)),
+        (480, 200, 230),
+        long_case((-60, -250, 200)),
+        long_case((200, 400, 90)),
+    ],
 )
 def test_shapes_hide_each_other_as_a_walk_along_each_ray_finds(eye_mm):
     view = View(eye_mm, (200, 0, 30), 900, 240, 240, distortion=-0.3)

@@ -3,6 +3,7 @@
 import zipfile
 from io import BytesIO
 
+import pytest
 from playwright.sync_api import expect
 
 from controller.exhibition.sources import RealSource
@@ -12,6 +13,7 @@ from tests.controller.web.exhibitions import SteppedVenue, exhibiting
 from tests.support.games import scenario
 
 
+@pytest.mark.long
 def test_a_visitor_steers_the_simulated_arm_from_the_page(taught_rig, open_page, servers):
     venue = SteppedVenue(scenario(seed=1), taught_rig)
     running = servers.enter_context(exhibiting(venue, pace=Pace.FAST))

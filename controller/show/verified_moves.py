@@ -100,9 +100,7 @@ class Player:
             sight = self._observer.look(expected if was_clear else None)
             if sight is None:
                 self._forget_attempt()
-            elif corrected := self._read_with_loose_disk(sight) or self._read_with_covered_disk(
-                sight
-            ):
+            elif corrected := self._read_again(sight):
                 self._put_right(corrected)
             elif (state := sight.reading.state) is None:
                 self._put_right(sight)
@@ -158,6 +156,10 @@ class Player:
         if self._retrieval:
             self._retrieval.start_afresh()
 
+    def _read_again(self, sight: Sight) -> Sight | None:
+        """Gives a better reading than the reader's, if what has just happened explains the picture."""
+        return self._read_with_loose_disk(sight) or self._read_with_covered_disk(sight)
+
     def _read_with_loose_disk(self, sight: Sight) -> Sight | None:
         """Gives a better reading, if the last move went wrong and its disk has misled the reader."""
         attempt, state = self._attempt, sight.reading.state
@@ -169,7 +171,11 @@ class Player:
 
     def _read_with_covered_disk(self, sight: Sight) -> Sight | None:
         """Gives a better reading, if the reader is unsure because a disk lies under a larger one."""
-        if sight.reading.certain or self._mover.holds_disk or not self._retrieval:
+        if (
+            sight.reading.certain
+            or self._mover.holds_disk
+            or not (self._retrieval and self._recent)
+        ):
             return None
         return self._retrieval.survey.read_with_covered_disk(sight, self._recent)
 

@@ -141,9 +141,10 @@ class HandWatch:
         scene = self._scene
         if scene.is_taught or now_s >= self._searched_s + _SEARCH_PERIOD_S:
             return True
-        if self._last.intruder is not None:  # It is still there for as long as nothing moves.
+        if self._last.intruder is not None:
+            # A hand that has come in is still there for as long as nothing moves.
             since = Comparison(comparison.picture, self._searched, np.ones(3, np.float32), None)
-            return since.may_have_changed(np.ones_like(zone))
+            return not self._has_advanced or since.may_have_changed(np.ones_like(zone))
         if scene.held is not None:
             return comparison.may_have_changed(np.ones_like(zone))
         ways_in = rim(zone.shape, _WAY_IN_PX) & ~(zone | scene.behind_arm)

@@ -1,7 +1,7 @@
 """How well and how fast the board is read: right, refused and wrong for each set.
 
-    python -m tests.benchmarks.vision [photos] [film] [renders] [mat] [lodged] [path-traced]
-        [reference] [speed]
+    python -m tests.benchmarks.vision [photos] [film] [renders] [mat] [lodged] [upright]
+        [path-traced] [reference] [speed]
 
 The photographs and the film are real and model-labelled, and are skipped where absent. All else is
 simulated.
@@ -18,6 +18,7 @@ import cv2
 import numpy as np
 
 from controller.errors import InputError
+from controller.puzzle import apply_move, solve, tower
 from controller.vision.teach.learn_board import learn_board, teach_board
 from sim.optics.room import Room
 from sim.optics.view import reference_view
@@ -88,13 +89,13 @@ def photos():
 
 def taught_further(first, others):
     """Figurines hide much of place A, so the board is also shown the whole tower there."""
-    [tower] = [frame for frame in others if frame.state == first.state[::-1]]
-    board = learn_board([(each.image, each.state) for each in (first, tower)], first.pegs_px)
+    [whole] = [frame for frame in others if frame.state == first.state[::-1]]
+    board = learn_board([(each.image, each.state) for each in (first, whole)], first.pegs_px)
     return Counter(
         result
         for frame in others
         for result in [outcome(board.read(frame.image).state, frame.state)]
-        if frame is not tower and (frame.state or result == "wrong")
+        if frame is not whole and (frame.state or result == "wrong")
     )
 
 
@@ -224,12 +225,28 @@ def lodged(first_seed):
             continue
         counts = Counter()
         for peg in list(range(3)) * 3:
-            tower = tuple(stage.tower[0] if each == peg else () for each in range(3))
-            below = tuple(stack[:-1] for stack in tower)
+            whole = tower(5, peg)
+            below = tuple(stack[:-1] for stack in whole)
             rings = [*stage.rings(below), stage.lodged_on(peg, 1, below)]
             counts[outcome(board.read(stage.picture(rings, stage.arm())).state, None)] += 1
-            counts[outcome(board.read(stage.clean(tower).image).state, tower)] += 1
+            counts[outcome(board.read(stage.clean(whole).image).state, whole)] += 1
         row(f"{elevation_deg} degrees, half of them seated", counts)
+
+
+def upright(first_seed, sets):
+    """A disk that stands on its edge in front of a peg, and faces the camera."""
+    heading("On its edge before a peg, simulated")
+    rows = defaultdict(Counter)
+    for seed in range(first_seed, first_seed + sets):
+        stage = Stage.drawn(seed)
+        if board := taught(lessons_of(stage), Counter()):
+            group = (
+                f"{stage.toy.kind}, {'above' if stage.elevation_deg > 45 else 'up to'} 45 degrees"
+            )
+            readings = (board.read(stage.faulty("upright").image) for _ in range(8))
+            rows[group].update(outcome(reading.state, None) for reading in readings)
+    for name in sorted(rows):
+        row(name, rows[name])
 
 
 def reference(first_seed):
@@ -271,6 +288,18 @@ def speed():
             f"{disks} disks, {pegs} pegs: read {ours:.1f} ms, plain colour ranges {plain:.1f} ms "
             f"(x {ours / plain:.1f}), learn {learning_s:.1f} s"
         )
+    stage = Stage.reference(HELD_OUT_SEED)
+    board, state, ours, images = stage.learn(), stage.tower, [], []
+    rings = stage.rings(state)
+    for move in solve(state, tower(5, 2)):
+        state = apply_move(state, move)
+        moved = stage.rings(state)[sum(map(len, state[: move.target + 1])) - 1]
+        rings = [ring for ring in rings if ring.diameter_mm != moved.diameter_mm] + [moved]
+        images.append(stage.picture(rings, stage.arm()))
+        ours.append(cpu_ms(board.read, images[-1:]))
+        board.remember(images[-1], state)
+    ours, plain = np.median(ours), cpu_ms(ColourRanges(board).read, images)
+    print(f"In a game of 5 disks, after each move: read {ours:.1f} ms (x {ours / plain:.1f})")
     print("The slowest position, a whole tower")
     for name, colour_of in (
         ("painted", lambda n: hsv(0.3 * n, 0.8, 0.85)),
@@ -303,6 +332,7 @@ def main():
         "renders": lambda: renders(options.first_seed, options.sets or 100),
         "mat": lambda: mat(options.first_seed, options.sets or 30),
         "lodged": lambda: lodged(options.first_seed),
+        "upright": lambda: upright(options.first_seed, options.sets or 30),
         "path-traced": lambda: path_traced(options.first_seed, options.sets or 20, options.cache),
         "reference": lambda: reference(options.first_seed),
         "speed": speed,

@@ -57,7 +57,8 @@ def test_a_list_that_cannot_be_played_begins_no_game():
             return reply.json()["said"]["en"]
 
         assert "no moves" in refusal(" ")
-        assert "is not a move" in refusal("import os\nos.system('true')")
+        assert "This is a program" in refusal("import os\nos.system('true')")
+        assert "is not a move" in refusal("0 2\n<img> big one\n0 2")
         assert "250 moves at most" in refusal("ab ba\n" * 126)
         stage.set(phase=Phase.STOPPED)
         assert "just now" in refusal("A to C")

@@ -218,10 +218,11 @@ class JointPlanner:
         tilted_mm = _CORNER_GRIP_MM * math.cos(math.radians(layout.pitch_deg))  # A corner holds.
         thin_mm = max(GRIP_HEIGHT_MM - _SHARE_LEFT_BELOW * puzzle.disk_thickness_mm, 0)
         spare_mm = min(_SPARE_RIM_SHARE * puzzle.disk_thickness_mm, _MOST_SPARE_RIM_MM)
-        # On a mat no peg can twist a disk out of the pads, so the fingers keep off the table.
-        raised_mm = spare_mm * puzzle.mat - tilted_mm - thin_mm
-        # The jaw's tip swings up as it opens, and must stay on the rim of a wide disk.
+        # The jaw's tip swings up as it opens, so it is the higher finger on a wide disk, and the
+        # lower on a narrow one. Both must stay on the rim.
         jaw_rise_mm = gripper.jaw_shortfall_mm(puzzle.diameter_mm(move.disk))
+        # On a mat no peg can twist a disk out of the pads, so the fingers keep off the table.
+        raised_mm = max(spare_mm - abs(jaw_rise_mm), 0) * puzzle.mat - tilted_mm - thin_mm
         return layout.grip_height_mm(level) + min(raised_mm, spare_mm - jaw_rise_mm)
 
     def _over_target_deg(self, move: Move) -> Vector:

@@ -141,7 +141,7 @@ class Observer:
                 self._recovery.count_down_first()
                 self._reader.written_off |= {request.disk}
                 message = Message(
-                    "Playing without disk {disk} until it is back on a peg.", disk=request.disk
+                    "Playing without disk {disk} until it is back in a stack.", disk=request.disk
                 )
                 self._publisher.tell(EventName.FEWER, message, disks=disks_in(request.seen or ()))
                 return True

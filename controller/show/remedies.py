@@ -114,11 +114,11 @@ def what_to_ask(seen: Reading, move: Move | None, holds_disk: bool = False) -> H
     if stacks is not None and seen.loose_disks:
         disk = max(seen.loose_disks)
         peg = _peg_for(disk, stacks, move)
-        cause, problem = "off-peg", Message("disk {disk} is not on a peg", disk=disk)
+        cause, problem = "off-peg", Message("disk {disk} is out of place", disk=disk)
         if seen.reason is Reason.NOT_SEATED:
             cause, problem = (
                 "not-seated",
-                Message("disk {disk} has not gone down its peg", disk=disk),
+                Message("disk {disk} is not lying flat in its place", disk=disk),
             )
         elif holds_disk:
             cause, problem = "in-jaws", Message("disk {disk} is in the jaws", disk=disk)
@@ -155,7 +155,7 @@ def about_a_stuck_disk(state: State, move: Move) -> Help:
     """Makes the request for a person to make a move that the arm keeps failing at."""
     message = Message(
         "disk {disk} is still on {source} after {tries} tries: put it on {target}. If this keeps "
-        "happening, the arm needs to be taught the pegs again",
+        "happening, correct the arm's aim in the set-up",
         disk=move.disk,
         source=peg_name(move.source),
         target=peg_name(move.target),

@@ -28,8 +28,8 @@ _TROUBLES: dict[tuple[Phase, str | None], Trouble] = {
         Message("A visitor left their game, and the arm is waiting for a button.")
     ),
     (Phase.NEEDS_HELP, None): Trouble(Message("The board needs putting right."), True),
-    (Phase.NEEDS_HELP, "off-peg"): Trouble(Message("A disk is off its peg."), True),
-    (Phase.NEEDS_HELP, "not-seated"): Trouble(Message("A disk is caught on a peg."), True),
+    (Phase.NEEDS_HELP, "off-peg"): Trouble(Message("A disk is out of place."), True),
+    (Phase.NEEDS_HELP, "not-seated"): Trouble(Message("A disk is not lying flat."), True),
     (Phase.NEEDS_HELP, "illegal-stack"): Trouble(
         Message("A disk is lying on a smaller one."), True
     ),

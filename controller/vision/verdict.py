@@ -126,8 +126,8 @@ def _not_seated(
 
 def _missing(stacks: Stacks, loose: tuple[int, ...], *, certain: bool) -> Reading:
     message = counted(
-        "Disk {disks} is not on a peg. Put it back.",
-        "Disks {disks} are not on a peg. Put them back.",
+        "Disk {disks} is out of place. Put it back.",
+        "Disks {disks} are out of place. Put them back.",
         len(loose),
         disks=listed(loose),
     )

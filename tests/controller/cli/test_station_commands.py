@@ -45,7 +45,7 @@ def test_a_drop_that_the_arm_cannot_fetch_ends_the_demo_with_status_3_and_the_di
     mocker.patch("controller.show.session.retriever_for", return_value=None)
     result = hanoi("demo", "--seed", 1, "--speed", "max", "--fault", "drop@2")
     assert result.status == 3
-    assert result.err.count("disk 2 is not on a peg: put it on B") == 1
+    assert result.err.count("disk 2 is out of place: put it on B") == 1
     assert result.out.startswith("Not solved: 1 move")
 
 

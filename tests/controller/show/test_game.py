@@ -115,8 +115,8 @@ def cannot_fetch(mocker):
 @pytest.mark.parametrize(
     ("fault", "message", "verified"),
     [
-        ("drop@2", "disk 2 is not on a peg: put it on C", 1),
-        long_case("lodge@2", "disk 2 has not gone down its peg: put it on C", 1),
+        ("drop@2", "disk 2 is out of place: put it on C", 1),
+        long_case("lodge@2", "disk 2 is not lying flat in its place: put it on C", 1),
         ("miss-grasp=1", "disk 1 is still on A after 4 tries", 0),
     ],
 )

@@ -31,15 +31,15 @@ def is_in_order(stacks):
 @pytest.mark.parametrize(
     ("stacks", "reason", "loose", "message"),
     [
-        (((3,), (), (1,)), Reason.MISSING_DISK, (2,), "disk 2 is not on a peg: put it on B"),
-        (((3,), (1,), ()), Reason.MISSING_DISK, (2,), "disk 2 is not on a peg: put it on A"),
+        (((3,), (), (1,)), Reason.MISSING_DISK, (2,), "disk 2 is out of place: put it on B"),
+        (((3,), (1,), ()), Reason.MISSING_DISK, (2,), "disk 2 is out of place: put it on A"),
         (
             ((3,), (), (1,)),
             Reason.NOT_SEATED,
             (2,),
-            "disk 2 has not gone down its peg: put it on B",
+            "disk 2 is not lying flat in its place: put it on B",
         ),
-        (((), (2,), (1,)), Reason.MISSING_DISK, (3,), "disk 3 is not on a peg: put it on A"),
+        (((), (2,), (1,)), Reason.MISSING_DISK, (3,), "disk 3 is out of place: put it on A"),
         (((3,), (), (1, 2)), Reason.ILLEGAL_STACK, (), "disk 2 lies on the smaller disk 1"),
     ],
 )

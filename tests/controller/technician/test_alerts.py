@@ -51,7 +51,7 @@ def day(tmp_path):
 def test_staff_hear_once_that_a_person_is_needed_and_once_that_it_is_over(day):
     assert day((DROPPED, 9), (PLAYING, 60)) == []
     assert day((DROPPED, 600), (PLAYING, 5), (DROPPED, 20), (PLAYING, 600)) == [
-        "Tower of Hanoi: A person is needed / A disk is off its peg.",
+        "Tower of Hanoi: A person is needed / A disk is out of place.",
         "Tower of Hanoi: The show is running again / It was down for about 10 minutes.",
     ]
 

@@ -21,7 +21,7 @@ CLEAR_OF_STACK_MM = 6.0
 
 CENTRE_ON_STACK = Nudge(
     Message(
-        "Centre the disk on the stack, with a gap of {gap_mm:g} mm between them. Look from the "
+        "Lower the disk until it is {gap_mm:g} mm above the stack, and centre it. Look from the "
         "front and from one side.",
         gap_mm=BOARD_GAP_MM,
     ),
@@ -33,8 +33,9 @@ CENTRE_ON_STACK = Nudge(
 def centre_on_cross(peg: int) -> Nudge:
     """Asks for the held disk to be centred just above one of the mat's crosses."""
     text = Message(
-        "Centre the disk on cross {peg}, so that it leaves as many ticks bare on each arm. Its "
-        "underside should be {gap_mm:g} mm above the paper (about a coin's thickness).",
+        "Centre the disk on cross {peg}, so that the same number of ticks shows on all four "
+        "sides. Its underside should be {gap_mm:g} mm above the paper (about a coin's "
+        "thickness).",
         peg=PEG_NAMES[peg],
         gap_mm=BOARD_GAP_MM,
     )

@@ -169,7 +169,7 @@ def count_disks(puzzle: Puzzle) -> Dialogue[int]:
     """Asks how many of the puzzle's disks are in use."""
     most = len(puzzle.disk_diameters_mm)
     counts = {str(count): count for count in range(1, most + 1)}
-    question = Write("disks", Message("How many disks are on it?"), str(most))
+    question = Write("disks", Message("How many disks have you stacked?"), str(most))
     while (text := as_plain_text((yield question))) not in counts:
         advice = Message(
             "Write a number from 1 to {most}. With fewer, use the smallest.", most=most

@@ -89,8 +89,8 @@ def take_at_pitch(thing: str, grip: TaughtGrip) -> JointProcedure[None]:
     """Takes a disk or the ring wherever the gripper is, since no place near a peg is yet safe."""
     slope = Message("slope {pitch_deg:.0f}° down", pitch_deg=grip.pitch_deg)
     text = Message(
-        "Leave no disk on the puzzle. Hold {thing} ({diameter_mm:g} mm) against the fixed finger, "
-        "flush with the fingertips, so that it will lie level when the fingers {slope}.",
+        "Put all the disks to one side. Hold {thing} ({diameter_mm:g} mm) against the fixed "
+        "finger, flush with the fingertips, so that it will lie level when the fingers {slope}.",
         thing=thing,
         diameter_mm=grip.diameter_mm,
         slope=Message("point straight down") if grip.pitch_deg > 85 else slope,
@@ -137,9 +137,9 @@ def doubt_about_place(
     for name, other_mm in others_mm.items():
         apart_mm = place_mm - other_mm
         if np.linalg.norm(apart_mm[:2]) < grip.diameter_mm:
-            return Message("that is where peg {name} is", name=name)
+            return Message("that is where {name} is", name=name)
         if abs(apart_mm[2]) > 15:
-            return Message("it is not level with peg {name}", name=name)
+            return Message("it is not level with {name}", name=name)
     return None
 
 
@@ -172,7 +172,7 @@ def _guide_to_rest(
     axes = [taught_axis(model, peg, grip, puzzle.peg_length_mm).shifted(above_mm) for peg in guided]
     for _ in range(TRIES):
         text = Message(
-            "Lift it clear, and fold the arm up beside the board, out of the camera's way. Lower "
+            "Lift the gripper, and fold the arm up to one side, out of the camera's way. Lower "
             "the arm until it rests by its own weight, with the gripper a finger's width above "
             "the table. There the jaw will open."
         )
@@ -217,7 +217,7 @@ def _guide_along(
             return taught
         yield Say(
             Message(
-                "That cannot be peg {name}: {doubt}. Once more, without pausing on the way.",
+                "That cannot be {name}: {doubt}. Try again, without pausing on the way.",
                 name=name,
                 doubt=doubt,
             ),

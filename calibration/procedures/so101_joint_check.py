@@ -75,7 +75,7 @@ def clear_of_pegs(layout: Layout) -> JointProcedure[None]:
     if is_low and abs(joints_deg[PAN]) < _OVER_THE_BOARD_DEG:
         yield SUPPORT_ARM
         yield GoLimp(keep_grip=False)
-        lift = Message("Take any disk from the gripper, and lift the gripper clear of the pegs.")
+        lift = Message("Take any disk from the gripper, and lift the gripper clear of the puzzle.")
         yield replace(FOLD_ASIDE, text=sentences(lift, FOLD_ASIDE.text))
 
 

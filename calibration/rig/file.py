@@ -177,8 +177,8 @@ def _read_text(path: Path) -> str:
     except FileNotFoundError:
         raise RigError(
             Message(
-                "There is no rig file at {path}. Make one (`hanoi rig new`), or try the simulator "
-                "(`--sim so101`).",
+                "There is no rig file at {path}. Set the station up (`hanoi calibrate`), or try the "
+                "simulator (`--sim so101`).",
                 path=path,
             )
         ) from None

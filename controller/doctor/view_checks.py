@@ -72,7 +72,7 @@ def check_board(reading: Reading) -> Check:
         return Check.skipped("board", Message("This cannot be checked in this light."))
     if reading.state is None:
         fix = Message(
-            "Put every disk on a peg, with the larger ones below. If the arm hides the board, "
+            "Put every disk on a stack, with the larger ones below. If the arm hides the board, "
             "park it."
         )
         return Check("board", CheckResult.FAIL, reading.message, fix, command="hanoi park")
@@ -93,8 +93,8 @@ def _in_words(state: State) -> str:
     disks = sum(map(len, state))
     piles = [
         counted(
-            "disk {disks} on peg {peg}",
-            "disks {disks} on peg {peg}",
+            "disk {disks} on {peg}",
+            "disks {disks} on {peg}",
             len(stack),
             disks=listed(sorted(stack)),
             peg=peg_name(peg),
@@ -105,7 +105,7 @@ def _in_words(state: State) -> str:
     if len(piles) > 1 or disks == 1:
         return Message("The camera sees {piles}.", piles=listed(piles))
     peg = peg_name(max(range(len(state)), key=lambda peg: len(state[peg])))
-    return Message("The camera sees all {count} disks on peg {peg}.", count=disks, peg=peg)
+    return Message("The camera sees all {count} disks on {peg}.", count=disks, peg=peg)
 
 
 def _brightness(frame: Image, board: Board) -> float:

@@ -19,7 +19,7 @@ _CARRIED_DISKS = 3
 """Each one more would double the number of moves. The larger disks are learned in play."""
 _UNSURE = (Reason.CANNOT_TELL, Reason.OBSTRUCTED)
 _ADVICE = {
-    Reason.OBSTRUCTED: Message("Move the camera so that nothing comes between it and the pegs."),
+    Reason.OBSTRUCTED: Message("Move the camera so that nothing comes between it and the disks."),
     Reason.TOO_DARK: Message("Add light."),
     Reason.BLOWN_OUT: Message("Shade the board, or lower the camera's exposure."),
     Reason.BLURRED: Message("Steady the camera and focus it."),

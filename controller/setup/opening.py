@@ -62,10 +62,9 @@ def _options(context: SetupContext) -> dict[str, str]:
         options = {
             "resume": Message("Carry on with the check"),
             **{
-                name: Message("Nudge the arm true on peg {peg}", peg=name)
-                for name in rig.pegs or ()
+                name: Message("Correct the arm's aim at {peg}", peg=name) for name in rig.pegs or ()
             },
-            "pegs": Message("Teach every peg again: the board or the arm has moved"),
+            "pegs": Message("Teach every place again: the puzzle or the arm has moved"),
             "vision": Message(
                 "Teach the camera again: it has moved, or the light or the disks have changed"
             ),

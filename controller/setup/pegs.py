@@ -83,7 +83,8 @@ def _is_believed(station: Station, prompter: Prompter, taught: RigFile, peg: int
     if moved_mm <= _LIKELY_CORRECTION_MM:
         return True
     text = Message(
-        "Peg {peg} would move by {moved_mm:.0f} mm, which is a long way. Has it really moved?",
+        "The arm's aim at {peg} would move by {moved_mm:.0f} mm, which is a long way. Has "
+        "the puzzle really moved?",
         peg=PEG_NAMES[peg],
         moved_mm=moved_mm,
     )

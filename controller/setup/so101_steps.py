@@ -98,7 +98,7 @@ class So101Steps(Steps):
             return
         if context.rig_file.rig.teaching:
             context.warn(
-                Message("The pegs were taught on another arm, or before it was last calibrated.")
+                Message("This set-up was made with another arm, or before it was last calibrated.")
             )
         if context.progress.servo_calibration != self._calibration:
             context.undo(*_ARM_CHECKS)

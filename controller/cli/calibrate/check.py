@@ -82,7 +82,7 @@ def describe(report: "Report") -> list[str]:
             else ""
         )
         details = "; ".join(filter(None, [error, finding.note]))
-        lines.append(f"Peg {peg_name(finding.peg)}  {finding.verdict:8}  {details}".rstrip())
+        lines.append(f"At {peg_name(finding.peg)}  {finding.verdict:8}  {details}".rstrip())
     return [*lines, *filter(None, [report.camera]), f"Verdict: {report.verdict}."]
 
 

@@ -29,7 +29,7 @@ def calibrate(options: StationOptions, context: typer.Context) -> None:
 
     report = _rehearsed(options) if options.sim else _for_real(options)
     print(*describe(report), sep="\n")
-    remedy = "Run `hanoi calibrate` again, and nudge the worst peg."
+    remedy = "Run `hanoi calibrate` again, and correct the arm's aim where it did worst."
     if report.verdict is CheckVerdict.FAIL:
         raise PersonNeededError(f"The rig is not fit to play. {remedy}")
     if report.verdict is CheckVerdict.MARGINAL:

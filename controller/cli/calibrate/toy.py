@@ -108,7 +108,7 @@ def toy(
     if as_json:
         print(json.dumps(verdict.as_json()))
     else:
-        console().print(f"For {chosen.describe()}:", soft_wrap=False)
+        console().print(f"Can an SO-101 play on {chosen.describe()}?", soft_wrap=False)
         print(verdict.answer)
         if guessed:
             print(f"- Measure and give {listed(guessed)}. What follows rests on guesses for them.")

@@ -121,7 +121,7 @@ def _bars(summary: Summary) -> tuple[list[_Bar], list[_Bar]]:
     tries, accused = summary.tries, {(found.peg, found.side) for found in summary.findings}
     pegs = [
         bar(
-            Message("Peg {peg}, {side}", peg=peg, side=wording.SIDES[side]),
+            Message("At {peg}, {side}", peg=peg, side=wording.SIDES[side]),
             rate,
             (peg, side) in accused,
         )
@@ -142,7 +142,7 @@ def _bars(summary: Summary) -> tuple[list[_Bar], list[_Bar]]:
 def _misses_plot(summary: Summary, axis: TimeAxis) -> Plot | None:
     bins = min(max(len(summary.tries) // 100, 4), 24)
     series: dict[str, Points] = {
-        Message("Peg {peg}", peg=peg): axis.binned(
+        Message("At {peg}", peg=peg): axis.binned(
             (
                 (each.at, 100.0 * (each.missed is side))
                 for each in summary.tries

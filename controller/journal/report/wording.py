@@ -79,15 +79,15 @@ def remarks(summary: Summary) -> list[Remark]:
     tries = summary.first_tries
     if not found and tries.tries < _FEWEST_TRIES_TO_JUDGE:
         evidence = Message(
-            "It takes some hundreds of moves to tell a loose peg from bad luck. The arm made {count}.",
+            "It takes some hundreds of moves to tell a fault from bad luck. The arm made {count}.",
             count=tries.tries,
         )
-        found.append(Remark(Message("Too few moves to judge the pegs"), evidence))
+        found.append(Remark(Message("Too few moves to judge the arm's aim"), evidence))
     elif not found:
-        evidence = Message("The few misses are spread evenly over the pegs and over the day.")
+        evidence = Message("The few misses are spread evenly over the places and over the day.")
         if not tries.misses:
             evidence = Message("Nothing was missed.")
-        found.append(Remark(Message("No peg is drifting"), evidence))
+        found.append(Remark(Message("The arm's aim is not drifting"), evidence))
     if summary.unrecorded:
         evidence = counted(
             "The figures leave out 1 event that could not be written.",
@@ -123,7 +123,7 @@ def _about(finding: DriftFinding, period: Period) -> Remark:
             Message("The arm misses more often than before"),
             Message(
                 "Since {since} the arm has missed {now} first tries at {side}, against {before} "
-                "before. No one peg stands out.",
+                "before. No one place stands out.",
                 **values,
             ),
             Message(
@@ -133,22 +133,22 @@ def _about(finding: DriftFinding, period: Period) -> Remark:
             "hanoi calibrate check",
         )
     advice = Message(
-        "Check that the peg is tight and that the board has not slid. Then open Set-up, and "
-        "teach the arm peg {peg} again.",
+        "Check that nothing has slid or come loose. Then open Set-up, and correct the arm's aim "
+        "at {peg}.",
         **values,
     )
     if finding.pattern is Pattern.WEAK:
-        headline = Message("Peg {peg} is missed more than the others", **values)
+        headline = Message("The arm misses most at {peg}", **values)
         evidence = Message(
             "The arm missed {now} first tries at {side} there, against {elsewhere} at the "
-            "other pegs.",
+            "other places.",
             **values,
         )
     else:
-        headline = Message("Peg {peg} is drifting", **values)
+        headline = Message("The arm's aim at {peg} is drifting", **values)
         evidence = Message(
             "Since {since} the arm has missed {now} first tries at {side} there, against "
-            "{before} before, and {elsewhere} at the other pegs.",
+            "{before} before, and {elsewhere} at the other places.",
             **values,
         )
     return Remark(headline, evidence, advice, f"hanoi calibrate pegs --only {finding.peg}")

@@ -37,7 +37,7 @@ def draw_verdict(
     key = (
         f"Seen from above. Ring: the {clearance_mm:g} mm of clearance. Dot: where the arm aims."
         if pegs[0].offset_mm is not None
-        else "Judged by trial seating."
+        else "Judged by moving a disk to each place."
     )
     _write(picture, key, (_WIDTH_PX // 2, 62), 0.5, _INK)
 

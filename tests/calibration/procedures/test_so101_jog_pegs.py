@@ -99,5 +99,5 @@ def test_a_peg_is_put_far_from_its_old_place_only_on_the_persons_word(jogged):
         lambda *both: calibrating.with_taught_pegs(*both, only_peg=1, jog=True),
         {(Choose, 1): Answer(text="old")},
     )
-    assert "Peg B would move by 2" in owner.texts(Choose)
+    assert "aim at B would move by 2" in owner.texts(Choose)
     assert kept is spoilt

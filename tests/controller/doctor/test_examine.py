@@ -165,7 +165,7 @@ def test_a_running_show_is_judged_by_its_status_and_a_fresh_sight(game, mocker):
     clear = Sight(None, Reading(Reason.SETTLED, "Settled.", state, (), True))
     found = checks_of(station, playing, clear)
     assert amiss(found) == {"servo-2": "warn"}
-    assert "The camera sees all 3 disks on peg A." in [check.message for check in found]
+    assert "The camera sees all 3 disks on A." in [check.message for check in found]
     hidden = Sight(None, Reading(Reason.OBSTRUCTED, "Something is in the way."))
     stuck = replace(playing, phase=Phase.OFFLINE, cause="arm")
     journal = mocker.Mock(path=game.rig_file.path, trouble="The disk is full. Make room.")

@@ -22,7 +22,7 @@ export function ending({ kind, message, camera, holding, draft, pegs = [], clear
     h(
       "li",
       { class: verdict },
-      h("b", {}, `${t("board.peg", { peg })} · ${t(`setup.verdicts.${verdict}`)}`),
+      h("b", {}, `${t("setup.at", { peg })} · ${t(`setup.verdicts.${verdict}`)}`),
       error_mm !== null && h("span", {}, t("setup.error", { error: error_mm.toFixed(1), allowed: clearance_mm })),
       message && h("span", {}, say(message)),
     );

@@ -30,10 +30,10 @@ def test_it_sums_up_the_day_and_writes_a_page_that_needs_nothing_else(journal, t
     assert result.status == 0
     assert "2027-03-01, simulated" in result.out
     assert re.search(r"Moves verified +1,200\n", result.out)
-    assert "Peg B is drifting" in result.out
+    assert "aim at B is drifting" in result.out
     page = (tmp_path / "hanoi-report-2027-03-01.html").read_text(encoding="utf-8")
     for words in (
-        "Peg B is drifting",
+        "aim at B is drifting",
         "Disk 5",
         "Servo 3",
         "The camera is not answering.",

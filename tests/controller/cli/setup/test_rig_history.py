@@ -68,4 +68,4 @@ def test_a_rig_that_is_not_there_is_refused(rig, line, cause):
 
 
 def test_with_no_rig_the_list_says_how_to_make_one():
-    assert "hanoi rig new" in hanoi("rig list").stderr
+    assert "hanoi calibrate" in hanoi("rig list").stderr

@@ -163,4 +163,4 @@ def test_the_fingertips_keep_two_millimetres_above_the_board_even_for_the_widest
 def test_on_a_mat_a_narrow_disk_is_not_gripped_so_high_that_the_fixed_finger_would_miss_it():
     planner = JointPlanner(layout_of("mat"), Pace.FAST)
     approach, *_ = planner.pick(((1,), (), ()), Move(1, 0, 1), planner.layout.rest_deg)
-    assert approach.height_mm == pytest.approx(3.0, abs=0.1)
+    assert approach.height_mm == pytest.approx(2.7)  # Of a rim of 9 mm.

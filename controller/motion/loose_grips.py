@@ -46,8 +46,9 @@ _ABOVE_GROUND_MM = 3.8
 _HEIGHT_ERROR_MM = 4.0
 _NUDGING_ROOM_MM = 2.0
 """By which the fingers end further apart than a nudged disk is wide, so that it can fall."""
-_JAW_MERIT = 0.9
-"""Of a push by the jaw, whose place is less sure than the fixed finger's."""
+_NEARLY_SHUT_MM = 15.0
+_BACK_MERIT = 0.8
+"""Of a push by the back of the finger, when nothing stands opposite to keep the disk in."""
 _LET_FALL_MM = 4.0
 _FIRST_LIFT_MM = 4.0
 _BASE_CLEARANCE_MM = 75.0
@@ -96,7 +97,8 @@ class LooseGrips:
     def nudging(self, disk: LooseDisk, peg: int) -> Plan:
         """Plans to push a lodged disk's hole over its peg, with the other finger there to keep it in.
 
-        The fixed finger pushes if the wrist can turn it to the disk's side, and otherwise the jaw.
+        The wrist cannot turn the fixed finger's pad to every side, so that finger may instead push
+        with its back. The jaw never pushes, because its sloping face would press the disk down.
         """
         puzzle, axis_mm = self.layout.puzzle, self.tabletop.places_mm[peg]
         radius_mm = puzzle.diameter_mm(disk.number) / 2
@@ -113,18 +115,15 @@ class LooseGrips:
         for stance in self._stances(point_mm, radius_mm):
             towards_mm = float(-off_mm @ stance.axes[0, :2])
             room_mm = _ROOMS_MM[0] + min(disk.error_mm, 3.0)
-            opened = radius_mm + max(towards_mm, 0) + room_mm, room_mm - min(towards_mm, 0)
-            shift_mm = past_mm
-            if towards_mm < 0:
-                # The open jaw's tip rides high, and must not come down on the disk as it closes.
-                down_mm = max(gripper.jaw_shortfall_mm(radius_mm + sum(opened)), 0)
-                stance = replace(stance, point_mm=stance.point_mm - (0, 0, down_mm))
-                shift_mm = -past_mm - _NUDGING_ROOM_MM
-            closed = radius_mm - shift_mm, shift_mm + _NUDGING_ROOM_MM
-            if (crowding := self._crowding(stance, radius_mm, opened, closed)) is not None:
-                push_mm = max(towards_mm, -_JAW_MERIT * towards_mm)
-                cost = crowding - 3 * push_mm + self._awkwardness(stance)
-                choices.append((cost, stance, (opened, closed)))
+            finger_mm = radius_mm + abs(towards_mm) + room_mm, radius_mm - past_mm
+            if towards_mm > 0:
+                ways = [(finger_mm[0], room_mm), (finger_mm[1], past_mm + _NUDGING_ROOM_MM)]
+            else:
+                behind_mm = [-mm - gripper.FINGER_THICKNESS_MM for mm in finger_mm]
+                ways = [(mm, _NEARLY_SHUT_MM - mm - radius_mm) for mm in behind_mm]
+            if (crowding := self._crowding(stance, radius_mm, *ways)) is not None:
+                push_mm = max(towards_mm, -_BACK_MERIT * towards_mm)
+                choices.append((crowding - 3 * push_mm + self._awkwardness(stance), stance, ways))
         for _, stance, ways in sorted(choices, key=lambda choice: choice[0]):
             with suppress(UnreachableError):
                 return Plan(np.array([self._joints_deg(stance, radius_mm, *way) for way in ways]))

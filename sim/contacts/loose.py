@@ -19,6 +19,7 @@ LEVEL_RAD = math.radians(12)
 _ON_EDGE_RAD = math.radians(80)
 _FACE_UP_RAD = math.radians(30)
 """A tool lands on a face that is tilted less than this, and glances off a steeper one."""
+_ALONG_A_FINGER_MM = 2.0
 _STEP_MM = 0.5
 _LEANS_WITHIN_MM = 25.0
 _SLIDES_OFF_SHARE = 0.35
@@ -106,11 +107,9 @@ def touch(board: Board, disk: Disk, points_mm: Array, seated: Sequence[Disk]) ->
         return 0.0
     # A finger that reaches on down past the rim is beside the disk, whichever edge it meets first.
     below_mm = points_mm[deepest] - points_mm
-    is_steep = np.hypot(*below_mm[:, :2].T) < math.tan(_FACE_UP_RAD) * below_mm[:, 2]
-    is_beside = is_steep & (below_mm[:, 2] > disk.thickness_mm / 2)
-    on_face = axial_mm[deepest] < radial_mm[deepest] and not (
-        disk.tilt_rad < _FACE_UP_RAD and is_beside.any()
-    )
+    is_under = np.hypot(*below_mm[:, :2].T) < _ALONG_A_FINGER_MM
+    is_beside = disk.tilt_rad < _FACE_UP_RAD and below_mm[is_under, 2].max() > disk.thickness_mm / 2
+    on_face = axial_mm[deepest] < radial_mm[deepest] and not is_beside
     if on_face and disk.tilt_rad < _FACE_UP_RAD:
         return depth_mm
     outwards = disk.pose[:2, :3] @ (local_mm[deepest] * ((0, 0, 1) if on_face else (1, 1, 0)))

@@ -31,3 +31,14 @@ def test_the_fingers_close_well_clear_of_the_fence(past_edge_mm, mocker):
     stance, radius_mm = chosen.call_args.args[2], planner.layout.puzzle.diameter_mm(1) / 2
     closed_mm = planner._points_mm(stance, radius_mm, radius_mm, 0)
     assert planner.tabletop.from_fence_mm(closed_mm).min() >= 7
+
+
+@pytest.mark.parametrize("bearing_deg", range(0, 360, 45))
+@pytest.mark.parametrize("disk", [1, 5])
+def test_a_lodged_disk_is_pushed_towards_its_peg_from_whichever_side_it_hangs(disk, bearing_deg):
+    planner, bearing_rad = grips(), np.radians(bearing_deg)
+    outwards = np.array([np.cos(bearing_rad), np.sin(bearing_rad)])
+    centre_mm = np.append(planner.tabletop.places_mm[1] + 8 * outwards, 57.5)
+    plan = planner.nudging(LooseDisk(disk, centre_mm, 20.0, bearing_deg, 2.0, on_tip=1), 1)
+    start_mm, end_mm = (planner.layout.model.forward(each).point_mm[:2] for each in plan.path_deg)
+    assert (start_mm - end_mm) @ outwards > 0.75 * np.linalg.norm(start_mm - end_mm)

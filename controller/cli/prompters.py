@@ -16,6 +16,7 @@ from controller.prompter import Answer, Prompter
 from controller.setup.runners.base import CLEAR_THE_WAY
 
 if TYPE_CHECKING:
+    from controller.simulation.scenario import Scenario
     from controller.station.station import Station
 
 
@@ -25,7 +26,9 @@ def require_keyboard() -> None:
 
 
 @contextmanager
-def prompter_for(stop: Stop, stand_in: Prompter | None) -> Iterator[Prompter]:
+def prompter_for(
+    stop: Stop, stand_in: Prompter | None, scenario: "Scenario | None" = None
+) -> Iterator[Prompter]:
     """Gives the terminal's prompter. In a rehearsal, `stand_in` answers what the user leaves to it."""
     from controller.simulation.rehearsal import Rehearsing
 
@@ -34,7 +37,7 @@ def prompter_for(stop: Stop, stand_in: Prompter | None) -> Iterator[Prompter]:
     terminal = TerminalPrompter(console(), stop)
     try:
         with keyboard.listening(terminal.on_key):
-            yield Rehearsing(_Onlooker(terminal), stand_in) if stand_in else terminal
+            yield Rehearsing(_Onlooker(terminal), stand_in, scenario) if stand_in else terminal
     finally:
         terminal.finish()
 

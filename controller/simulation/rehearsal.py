@@ -33,7 +33,7 @@ from sim.people.so101_assembler import as_from_factory
 from sim.people.so101_calibrator import calibrator_for
 from sim.people.so101_owners import as_an_owner_left_it
 from sim.truth_log import Event as TruthEvent
-from sim.world import World
+from sim.world import SO101, World
 
 
 def rehearse_from_page(page: SetupPrompter, scenario: Scenario, stop: Stop) -> bool:
@@ -52,7 +52,7 @@ def rehearse_from_page(page: SetupPrompter, scenario: Scenario, stop: Stop) -> b
 
         devices = replace(watched(stage.devices, page, stop), click_pegs=click_pegs)
         page.open(look, rehearsal=True)
-        return set_up_at(page, devices, Rehearsing(page, stage.owner), stage.rig_file)
+        return set_up_at(page, devices, Rehearsing(page, stage.owner, scenario), stage.rig_file)
 
 
 class Rehearsing:
@@ -60,10 +60,15 @@ class Rehearsing:
 
     The user's answer to such a question is the word to go ahead. The user may also hand any other
     question over, and a steered one then stays with the simulated person until it is settled.
+
+    With a `scenario`, the user is offered its sizes, and may choose only its arm and its puzzle.
     """
 
-    def __init__(self, user: Prompter, stand_in: Prompter) -> None:
+    def __init__(
+        self, user: Prompter, stand_in: Prompter, scenario: Scenario | None = None
+    ) -> None:
         self._user, self._stand_in = user, stand_in
+        self._facts = _measurements(scenario) if scenario and not scenario.own_rig else {}
         self._question: Question | None = None
         self._delegated = False
 
@@ -72,13 +77,19 @@ class Rehearsing:
             return self._user.ask(request)
         self._delegated &= bool(request.steps) and request == self._question
         self._question = request
-        return (self._stand_in if self._delegated else self._user).ask(request)
+        if self._delegated:
+            return self._stand_in.ask(request)
+        return self._user.ask(_filled_in(request, self._facts))
 
     def answer(self) -> Answer | None:
         if (question := self._question) and not self._delegated:
             if (answer := self._user.answer()) is None:
                 # At full speed, simulated time would race while they think, and run out.
                 time.sleep(PERIOD_S / 2)
+                return None
+            if objection := _objection(question, answer.text, self._facts):
+                self._user.ask(questions.Say(objection, warns=True))
+                self._user.ask(question)
                 return None
             if not answer.delegate and (answer.undo or not question.needs_hands):
                 return answer
@@ -89,6 +100,32 @@ class Rehearsing:
             options = question.options if isinstance(question, questions.Choose) else {}
             self._user.ask(questions.Say(Message("> {answer}", answer=options.get(text, text))))
         return answer
+
+
+def _filled_in(question: Question, facts: Mapping[str, str]) -> Question:
+    """Gives the question with the simulated puzzle's sizes, which the user cannot measure."""
+    if isinstance(question, questions.Write):
+        return replace(question, usual=facts.get(question.topic, question.usual))
+    if isinstance(question, questions.Form):
+        blanks = [replace(each, usual=facts.get(each.key, each.usual)) for each in question.blanks]
+        return replace(question, blanks=blanks)
+    return question
+
+
+def _objection(question: Question, choice: str | None, facts: Mapping[str, str]) -> str | None:
+    """Says why a choice does not fit the simulated station, or gives None if it does."""
+    if not isinstance(question, questions.Choose) or choice not in question.options:
+        return None
+    fact = facts.get(question.topic, "")
+    if fact == choice or fact not in question.options:
+        return None
+    if facts["arm"] != SO101 and {fact, choice} == {"kit", "toy"}:
+        return None  # Another arm's own board may be either chosen or measured.
+    return Message(
+        "This simulated station has something else, so choose “{option}”. To rehearse with "
+        "another arm or puzzle, start the program with another --sim or --board.",
+        option=question.options[fact],
+    )
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,8 @@ def _rehearsed(options: StationOptions) -> "Report":
     from controller.simulation.rehearsal import rehearsal
 
     with (
-        rehearsal(options.scenario()) as stage,
-        prompter_for(stage.devices.stop, stage.owner) as prompter,
+        rehearsal(scenario := options.scenario()) as stage,
+        prompter_for(stage.devices.stop, stage.owner, scenario) as prompter,
     ):
         board = f"puzzle of {options.rig}" if options.rig else f"{options.board} board"
         console().print(

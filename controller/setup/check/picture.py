@@ -41,13 +41,13 @@ def draw_verdict(
     )
     _write(picture, key, (_WIDTH_PX // 2, 62), 0.5, _INK)
 
-    tips_px = np.array(pegs_px)[:, 2:] * zoom + (0, _PANEL_PX)
+    feet_px = np.array(pegs_px)[:, :2] * zoom + (0, _PANEL_PX)
     columns_px = pairwise(np.linspace(0, _WIDTH_PX, len(pegs) + 1))
-    for peg, column_px in zip(np.argsort(tips_px[:, 0]), columns_px, strict=True):
+    for peg, column_px in zip(np.argsort(feet_px[:, 0]), columns_px, strict=True):
         finding, x = pegs[peg], round(sum(column_px) / 2)
-        colour, tip_px = _COLOURS[finding.verdict], tips_px[peg].astype(int).tolist()
-        cv2.line(picture, (x, _PANEL_PX - 6), tip_px, colour, 1, cv2.LINE_AA)
-        cv2.circle(picture, tip_px, 5, colour, 2, cv2.LINE_AA)
+        colour, foot_px = _COLOURS[finding.verdict], feet_px[peg].astype(int).tolist()
+        cv2.line(picture, (x, _PANEL_PX - 6), foot_px, colour, 1, cv2.LINE_AA)
+        cv2.circle(picture, foot_px, 5, colour, 2, cv2.LINE_AA)
         _draw_aim(picture, np.array([x, 144]), finding, clearance_mm)
     return picture
 

@@ -1,10 +1,11 @@
 """Tells contact that the controller could not have avoided from its own collisions.
 
 A bump, or a disk that a visitor moved, excuses contact until the controller has been handed a
-full picture taken since, has had time to read it, and has its tool empty and above the pegs.
-Lost power excuses contact until just after it returns. A blow that was excused stays so until
-the tool is clear of the pegs and the fence. A double pick jams the wider disk against its peg in an instant, and
-that contact is excused for as long as it takes to feel the jaw stop early and to open it.
+full picture taken since, has had time to read it, and has its tool empty and above the pegs. Lost
+power excuses contact until just after it returns. A blow that was excused stays so until the tool
+is clear of the pegs and the fence. A double pick jams the wider disk against its peg in an
+instant, and that contact is excused for as long as it takes to feel the jaw stop early and to
+open it.
 """
 
 import math

@@ -123,7 +123,7 @@ def _objection(question: Question, choice: str | None, facts: Mapping[str, str])
         return None  # Another arm's own board may be either chosen or measured.
     return Message(
         "This simulated station has something else, so choose “{option}”. To rehearse with "
-        "another arm or puzzle, start the program with another --sim or --board.",
+        "another arm or puzzle, start the program again and name it (`--sim ARM --board BOARD`).",
         option=question.options[fact],
     )
 

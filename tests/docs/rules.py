@@ -18,7 +18,7 @@ OUTSIDE_THE_CHECKOUT = (
     # Installing, which .ci/run does.
     *("python3 -m venv ", "py -m venv ", ". .venv/", ".venv\\Scripts\\activate"),
     # Carrying an upgrade to a station with no network.
-    *("pip wheel ", "pip install --upgrade --no-index "),
+    *("pip wheel ", "pip install --force-reinstall --no-index "),
     # Starting with the computer.
     *("systemctl --user ", "sudo loginctl ", "while true; ", ":again", '"C:', "timeout ", "goto "),
 )

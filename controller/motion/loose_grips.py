@@ -44,6 +44,8 @@ _ERROR_AT_FENCE_MM = 4.0
 _ABOVE_GROUND_MM = 3.8
 """The fingertips' least height. Away from the pegs, the arm's height is good to about 2 mm."""
 _HEIGHT_ERROR_MM = 4.0
+_SINKING_MM_PER_DEG = 0.12
+"""The joints' errors cancel only at the taught pitch. At another, the fingers may be this much lower."""
 _NUDGING_ROOM_MM = 2.0
 """By which the fingers end further apart than a nudged disk is wide, so that it can fall."""
 _NEARLY_SHUT_MM = 15.0
@@ -136,12 +138,12 @@ class LooseGrips:
         closed, opened = (radius_mm, 0.0), (radius_mm + room_mm, room_mm)
         for place_mm in self.tabletop.clear_places_mm(radius_mm):
             choices = []
-            for stance in self._stances(np.append(place_mm, _ABOVE_GROUND_MM), radius_mm):
+            for stance in self._stances(np.append(place_mm, radius_mm), radius_mm):
                 tilt_rad = math.acos(min(abs((normal @ stance.axes)[2]), 1))
                 # It may have turned in the jaws, so it is given a little more room than that.
                 hanging_mm = radius_mm * math.sin(min(tilt_rad + 0.15, math.pi / 2))
-                up_mm = np.array([0, 0, hanging_mm + _LET_FALL_MM - _ABOVE_GROUND_MM / 2])
-                raised = replace(stance, point_mm=stance.point_mm + up_mm)
+                height_mm = hanging_mm + _LET_FALL_MM + _ABOVE_GROUND_MM / 2
+                raised = replace(stance, point_mm=np.append(place_mm, height_mm))
                 if tilt_rad < math.radians(55):
                     crowding = self._crowding(raised, radius_mm, opened, closed)
                     if crowding is not None:
@@ -215,22 +217,25 @@ class LooseGrips:
         pivot_mm = self.arm_frame.pivot_mm
         if pivot_mm is not None and math.dist(point_mm[:2], pivot_mm) < _BASE_CLEARANCE_MM:
             return
-        if point_mm[2] < self.tabletop.ground_mm(point_mm, radius_mm + 15) + _ABOVE_GROUND_MM:
-            # Beside the board's edge, a finger may come down on the board.
-            lowest_mm = self.tabletop.ground_mm(point_mm, radius_mm + 15) + _ABOVE_GROUND_MM - 1.3
-            if lowest_mm > point_mm[2] + self.layout.puzzle.disk_thickness_mm / 3:
-                return
-            point_mm = np.append(point_mm[:2], max(lowest_mm, point_mm[2]))
+        # Beside the board's edge, a finger may come down on the board.
+        ground_mm = self.tabletop.ground_mm(point_mm, radius_mm + 15)
         for pitch_deg in _PITCHES_DEG:
+            lowest_mm = ground_mm + _ABOVE_GROUND_MM - 1.3 + self._sinking_mm(pitch_deg)
+            if lowest_mm > point_mm[2] + self.layout.puzzle.disk_thickness_mm / 3:
+                continue
+            raised_mm = np.append(point_mm[:2], max(lowest_mm, point_mm[2]))
             for roll_deg in _ROLLS_DEG.tolist():
                 turn_rad = math.radians(roll_deg - ROLL_AT_SQUARE_DEG)
                 if abs(math.cos(turn_rad) * math.cos(math.radians(pitch_deg))) < _MOST_SLOPE:
-                    stance = _Stance(point_mm, pitch_deg, roll_deg, np.eye(3))
+                    stance = _Stance(raised_mm, pitch_deg, roll_deg, np.eye(3))
                     with suppress(UnreachableError):
                         joints_deg = self._joints_deg(stance, radius_mm, radius_mm, 0)
                         yield replace(
                             stance, axes=gripper_shape.axes(self.layout.model, joints_deg)
                         )
+
+    def _sinking_mm(self, pitch_deg: float) -> float:
+        return _SINKING_MM_PER_DEG * abs(pitch_deg - self.layout.pitch_deg)
 
     def _grip_point_mm(self, stance: _Stance, radius_mm: float) -> Vector:
         above_mm = gripper.overhang_mm(2 * radius_mm, stance.pitch_deg)
@@ -262,6 +267,7 @@ class LooseGrips:
         """
         tabletop = self.tabletop
         points_mm = np.vstack([self._points_mm(stance, radius_mm, *way) for way in ways])
+        points_mm = np.vstack([points_mm, points_mm - (0, 0, self._sinking_mm(stance.pitch_deg))])
         from_fence_mm = tabletop.from_fence_mm(points_mm).min() - _ERROR_AT_FENCE_MM
         from_pegs_mm = min(tabletop.from_pegs_mm(points_mm).min(), from_fence_mm)
         # A seated disk lies anywhere within its hole's clearance, though seldom at the very end.

@@ -115,9 +115,7 @@ class TableSurvey:
         """
         reading = sight.reading
         named = reading.unless_hidden or reading
-        others = tuple(
-            stack[:-1] if stack[-1:] == (number,) else stack for stack in reading.state or before
-        )
+        others = _without_top(reading.state or before, number)
         with suppress(NoGripError):
             if reading.state:
                 is_loose = others != reading.state and self._is_off_pegs(sight, others, number)
@@ -143,7 +141,15 @@ class TableSurvey:
             camera, guesses = self.camera(), within_moves(recent, _MOST_UNSEEN_MOVES)
             self._check_fit_holds(sight, camera)
             stacks = self.compute(lambda: self._stack_check(sight, camera).likeliest(guesses))
-            if stacks and any(list(stack) != sorted(stack, reverse=True) for stack in stacks):
+            tops = [s[-1] for s in stacks or () if list(s) != sorted(s, reverse=True)]
+            # A fallen disk that leans on a stack shows just where one on top of it would.
+            if (
+                stacks
+                and tops
+                and not any(
+                    self._is_off_pegs(sight, _without_top(stacks, top), top) for top in tops
+                )
+            ):
                 illegal = Reading(Reason.ILLEGAL_STACK, sight.reading.message, stacks, certain=True)
                 return replace(sight, reading=illegal)
         return None
@@ -192,3 +198,8 @@ class TableSurvey:
     def _check_fit_holds(sight: Sight, camera: FittedCamera) -> None:
         if sight.frame.shape[1::-1] != camera.size_px or sight.moved_mm:
             raise NoGripError(Hindrance.UNCLEAR)
+
+
+def _without_top(stacks: State, number: int) -> State:
+    """Gives the stacks without that disk, if it is on top of one."""
+    return tuple(stack[:-1] if stack[-1:] == (number,) else stack for stack in stacks)

@@ -202,10 +202,18 @@ def _accounts(
                 yield leaning(ground_mm, 35, downhill_deg)
             for downhill_deg in range(30, 180, 60):
                 yield leaning(ground_mm, 80, downhill_deg)
-    for x_mm, y_mm, seated_radius_mm, top_mm in tabletop.seated_mm:
+    for top_mm in {top_mm for *_, top_mm in tabletop.seated_mm}:
         perched = flat(top_mm)
-        if math.dist(perched.start, (x_mm, y_mm)) < seated_radius_mm + puzzle.clearance_mm:
+        past_rims_mm = [
+            math.dist(perched.start, (x_mm, y_mm)) - seated_radius_mm - puzzle.clearance_mm
+            for x_mm, y_mm, seated_radius_mm, seated_top_mm in tabletop.seated_mm
+            if seated_top_mm == top_mm
+        ]
+        is_over_one = min(past_rims_mm) < 0
+        bridges_two = sum(past_mm < radius_mm for past_mm in past_rims_mm) > 1
+        if is_over_one or bridges_two:
             yield replace(perched, cost=_PERCHED_COST)
+        if is_over_one:
             for downhill_deg in range(0, 360, 120):  # It may lean on the peg or on a higher disk.
                 propped = leaning(top_mm, 50, downhill_deg)
                 yield replace(propped, cost=_TILTED_COST + _PERCHED_COST, ground_mm=None)

@@ -1,5 +1,6 @@
 """How much room the SO-101 leaves when it goes for a loose disk."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,19 @@ def test_the_fingers_close_well_clear_of_the_fence(past_edge_mm, mocker):
     stance, radius_mm = chosen.call_args.args[2], planner.layout.puzzle.diameter_mm(1) / 2
     closed_mm = planner._points_mm(stance, radius_mm, radius_mm, 0)
     assert planner.tabletop.from_fence_mm(closed_mm).min() >= 7
+
+
+@pytest.mark.parametrize("nearer_mm", [0, 4])
+def test_fingers_far_from_the_taught_pitch_have_room_to_be_too_low(nearer_mm, mocker):
+    """At 45° from that pitch, a simulated arm's were 7 mm lower than planned."""
+    planner, chosen = grips(), mocker.spy(LooseGrips, "_gripping")
+    tabletop = replace(planner.tabletop, stacks=((1,), (5,), (4, 3)))
+    between_mm = tabletop.places_mm[1:].mean(axis=0) - (nearer_mm, 1)
+    on_edge = LooseDisk(2, np.append(between_mm, 18.3), 86.0, 200.0, 0.7)
+    replace(planner, tabletop=tabletop).taking(on_edge)
+    stance, opened = chosen.call_args.args[2:]
+    sunk_mm = planner._points_mm(stance, 18, *opened) - (0, 0, 7 * (90 - stance.pitch_deg) / 45)
+    assert tabletop.from_stacks_mm(sunk_mm, tabletop.puzzle.clearance_mm).min() > 0
 
 
 @pytest.mark.parametrize("bearing_deg", range(0, 360, 45))

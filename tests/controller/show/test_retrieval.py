@@ -68,9 +68,13 @@ def test_a_disk_that_is_put_back_on_its_target_is_not_a_verified_move(game):
     assert (game.said("move"), game.summary["verified"]) == ([], 0)
 
 
+def game_of_five(start, folder):
+    plan = scenario(seed=1, disks=5, start=start)
+    return Game(plan, station.calibrated_rig(plan, folder / "rig.toml"))
+
+
 def test_a_disk_that_a_visitor_has_hidden_under_a_larger_one_is_uncovered(tmp_path, mocker):
-    plan = scenario(seed=1, disks=5, start=((2,), (1,), (5, 4, 3)))
-    game = Game(plan, station.calibrated_rig(plan, tmp_path / "rig.toml"))
+    game = game_of_five(((2,), (1,), (5, 4, 3)), tmp_path)
     read = Board.read
 
     def unsure_of_a_covered_disk(board, image):
@@ -89,6 +93,24 @@ def test_a_disk_that_a_visitor_has_hidden_under_a_larger_one_is_uncovered(tmp_pa
     assert game.play().summary["solved"]
     assert game.said("unstack")[0]["disk"] == 3
     assert game.said("help") == game.happened("collision") == []
+
+
+def test_a_fallen_disk_that_leans_on_a_stack_is_not_taken_to_cover_it(tmp_path):
+    game = game_of_five(((4,), (3, 2, 1), (5,)), tmp_path)
+    leaning = placed((*(game.world.board.axes_mm[1] - (23, 8)), 25.9), 0, math.radians(51), 3.5)
+
+    def drop_it():
+        while game.world.peg_at_work() is not None or game.world.contacts.held is None:
+            yield
+        game.world.contacts.put(4, leaning)
+        while not (game.said("retrieve") or game.said("unstack")):
+            yield
+        raise TimeoutError
+
+    game.world.begin(drop_it())
+    with pytest.raises(TimeoutError):
+        game.play()
+    assert [event["cause"] for event in game.said("retrieve")] == ["tilted"]
 
 
 def test_a_lodged_disk_is_nudged_down(game):

@@ -26,6 +26,8 @@ _MASKS_KEPT = 600
 _NEAREST_MM = 20.0
 _TOOL_RADIUS_MM = 60.0
 _BELOW_TOOL_MM = 20.0
+_LOWER_PER_MM_BEYOND = 0.4
+"""Short pegs hardly show how high the camera is, so beyond them the tool may show lower than expected."""
 _ABOVE_TOOL_MM = 220.0
 _BASE_RADIUS_MM = 100.0
 _ELBOW_HEIGHT_MM = 300.0
@@ -72,6 +74,7 @@ class ArmZone:
         """
         self._size_px = np.array(size_px)
         self._usual_mm = [*pegs_mm[:, 1], *([] if rest_mm is None else [rest_mm])]
+        self._pegs_reach_mm = float(np.hypot(*pegs_mm[:, 0, :2].T).max())
         self._table_mm = float(pegs_mm[:, 0, 2].min())
         self._travel_mm, self._reach_mm = travel_mm, reach_mm
         self._cached = lru_cache(_MASKS_KEPT)(self._draw)
@@ -123,8 +126,10 @@ class ArmZone:
         # A folded arm's elbow sticks out behind its base.
         behind_mm = base_mm - _ELBOW_BEHIND_MM * middle_mm * (1, 1, 0) / max(reach_mm, 1.0)
         columns.append(_column(behind_mm, _TOOL_RADIUS_MM, 0.0, _ELBOW_HEIGHT_MM))
+        headroom_mm = min(point_mm[2] for point_mm in path_mm) - self._table_mm - _BELOW_TOOL_MM
+        lower_mm = min(_LOWER_PER_MM_BEYOND * (reach_mm - self._pegs_reach_mm), headroom_mm)
         columns += [
-            _column(point_mm, _TOOL_RADIUS_MM, _BELOW_TOOL_MM, _ABOVE_TOOL_MM)
+            _column(point_mm, _TOOL_RADIUS_MM, _BELOW_TOOL_MM + max(lower_mm, 0), _ABOVE_TOOL_MM)
             for point_mm in (*path_mm, middle_mm)
         ]
         yield np.vstack(columns)

@@ -214,12 +214,10 @@ def _accounts(
         if is_over_one or bridges_two:
             yield replace(perched, cost=_PERCHED_COST)
         if is_over_one:
-            for downhill_deg in range(0, 360, 120):  # It may lean on the peg or on a higher disk.
-                propped = leaning(top_mm, 50, downhill_deg)
-                yield replace(propped, cost=_TILTED_COST + _PERCHED_COST, ground_mm=None)
-            for downhill_deg in range(30, 180, 60):
-                upright = leaning(top_mm, 80, downhill_deg)
-                yield replace(upright, cost=_TILTED_COST + _PERCHED_COST, ground_mm=None)
+            # It may lean on the peg or on a higher disk, or stand on its edge.
+            for angles_deg in ((50, 0), (50, 120), (50, 240), (80, 30), (80, 90), (80, 150)):
+                tilted = leaning(top_mm, *angles_deg)
+                yield replace(tilted, cost=_TILTED_COST + _PERCHED_COST, ground_mm=None)
     yield from _accounts_on_tips(number, middle_px, camera, tabletop)
 
 

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from controller.vision.hand_watch.arm_zone import ArmPose
+from controller.vision.hand_watch.arm_zone import ArmPose, ArmZone
+from sim.optics.view import View
 from tests.controller.vision.intrusions import GLOVES, Film
 from tests.controller.vision.scenes import Stage, bar
 
@@ -154,3 +155,15 @@ def test_nothing_is_said_of_a_picture_in_which_a_homing_arm_may_be_anywhere(film
 def test_pictures_may_change_their_size(film):
     assert not film.show(cv2.resize(film.image, (640, 480)))
     assert not film.show(film.image[15:105])
+
+
+def test_a_tool_far_beyond_the_pegs_is_excused_though_the_camera_is_higher_than_it_seems():
+    view = View((574, 12, 288), (188, 0, 77), 760)
+    feet_mm = np.array([(198, -80, 4), (222, 0, 4), (208, 78, 4)])
+    pegs_px = np.stack([view.project(feet_mm), view.project(np.add(feet_mm, (0, 0, 50)))], axis=1)
+    # An arm whose joints' zeros are out has its pegs on a flatter curve, and itself too high.
+    believed_mm = np.array([(224, -86, 42), (241, 8, 41), (218, 96, 42)])
+    zone = ArmZone(np.stack([believed_mm, np.add(believed_mm, (0, 0, 50))], 1), pegs_px, (640, 480))
+    excused = zone.mask(ArmPose(np.array([310, -99, 127]), is_holding=False), (480, 640))
+    column, row = view.project([(310, -102, 65)])[0].astype(int)  # The held disk's lower edge.
+    assert excused[row, column]

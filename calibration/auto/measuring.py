@@ -90,7 +90,7 @@ def _over_tips(layout: Layout) -> Vector:
     puzzle = layout.puzzle
     return np.array(
         [
-            free.inverse(layout.hand_at(peg, puzzle.peg_length_mm, puzzle.diameter_mm(1)))
+            free.inverse(layout.gripper_at(peg, puzzle.peg_length_mm, puzzle.diameter_mm(1)))
             for peg in range(puzzle.pegs)
         ]
     )

@@ -40,7 +40,7 @@ def layout_by(fit: Fit, layout: Layout) -> Layout:
 def offset_mm(estimate: Estimate, layout: Layout, peg: int, height_mm: float) -> Vector:
     """Gives the vector from a point on the peg's axis to where this layout really holds a disk."""
     grip = _middle_grip(layout)
-    joints_deg = layout.model.inverse(layout.hand_at(peg, height_mm, grip.diameter_mm))
+    joints_deg = layout.model.inverse(layout.gripper_at(peg, height_mm, grip.diameter_mm))
     wanted_mm = estimate.peg_axes(height_mm)[peg].tip_mm
     return np.asarray(estimate.underside_mm(joints_deg[None], grip)[0] - wanted_mm)
 
@@ -60,7 +60,7 @@ def _readings_for(
     for _ in range(_CORRECTIONS):
         miss_mm = offset_mm(estimate, near, peg, height_mm)
         near = near.with_peg(peg, near.pegs[peg].shifted(-miss_mm))
-    return near.model.inverse(near.hand_at(peg, height_mm, grip.diameter_mm))
+    return near.model.inverse(near.gripper_at(peg, height_mm, grip.diameter_mm))
 
 
 def pegs_px(estimate: Estimate, puzzle: Puzzle) -> list[PegClicks]:

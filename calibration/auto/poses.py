@@ -11,7 +11,7 @@ from calibration.auto.linkage import carried
 from calibration.errors import UnreachableError
 from calibration.geometry import Vector
 from calibration.so101 import gripper
-from calibration.so101.kinematics import JAW, PAN_AXIS_X_MM, SIDEWAYS_ROLL_DEG, HandPose
+from calibration.so101.kinematics import JAW, PAN_AXIS_X_MM, SIDEWAYS_ROLL_DEG, GripperPose
 from calibration.so101.layout import Layout
 
 CLEAR_OF_TIPS_MM = 16.0
@@ -77,7 +77,7 @@ def _spread(
         )
         try:
             joints_deg = layout.model.inverse(
-                HandPose(point_mm, 0.0, pitch, SIDEWAYS_ROLL_DEG + roll, _JAW_DEG)
+                GripperPose(point_mm, 0.0, pitch, SIDEWAYS_ROLL_DEG + roll, _JAW_DEG)
             )
         except UnreachableError:
             continue

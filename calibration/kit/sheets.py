@@ -191,7 +191,7 @@ def _draw_card(canvas: Canvas, card: Card, left_mm: float, top_mm: float) -> Non
     if card.caption:
         canvas.drawCentredString(middle_mm, min(ys_mm) + 1.1, card.caption)
     else:
-        canvas.drawCentredString(middle_mm, min(ys_mm) - 4, "For the clip on the hand")
+        canvas.drawCentredString(middle_mm, min(ys_mm) - 4, "For the clip on the gripper")
     # Faint and broken, so that what scissors leave of it is no second square.
     canvas.setStrokeGray(0.55)
     canvas.setLineWidth(0.15)

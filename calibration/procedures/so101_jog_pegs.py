@@ -49,7 +49,7 @@ from calibration.so101.kinematics import (
     SIDEWAYS_ROLL_DEG,
     WRIST,
     ArmModel,
-    HandPose,
+    GripperPose,
 )
 from calibration.so101.layout import Layout
 from calibration.so101.reach import check_sizes, rest_pose_problem, with_best_grip
@@ -127,7 +127,7 @@ def _level_hand(guess: Layout) -> JointProcedure[ArmModel]:
     model = guess.model
     height_mm = float(guess.pegs[0].tip_mm[2]) + _LEVELLING_ABOVE_MM
     point_mm = np.array([PAN_AXIS_X_MM + _LEVELLING_OUT_MM, 0, height_mm])
-    level_deg = model.inverse(HandPose(point_mm, 0, 0, SIDEWAYS_ROLL_DEG, 0))
+    level_deg = model.inverse(GripperPose(point_mm, 0, 0, SIDEWAYS_ROLL_DEG, 0))
 
     def turned(pose_deg: Vector, turn_deg: Vector) -> Vector:
         turned_deg = pose_deg.copy()
@@ -187,7 +187,7 @@ def _reaching(model: ArmModel, place_mm: Vector, grip: TaughtGrip) -> Vector:
     The gripper cannot rise far while it points down, so it is tilted up as much as it needs.
     """
     point_mm = place_mm + np.array([0, 0, gripper.overhang_mm(grip.diameter_mm, grip.pitch_deg)])
-    pose = HandPose(point_mm, grip.diameter_mm / 2, grip.pitch_deg, SIDEWAYS_ROLL_DEG, 0)
+    pose = GripperPose(point_mm, grip.diameter_mm / 2, grip.pitch_deg, SIDEWAYS_ROLL_DEG, 0)
     for tilt_deg in range(_MOST_TILT_DEG):
         with suppress(UnreachableError):
             return model.inverse(replace(pose, pitch_deg=grip.pitch_deg - tilt_deg))

@@ -185,10 +185,12 @@ def _nudge_true(
 
     def stepped(last: Layout, step_mm: Vector) -> Layout:
         nudged = last.with_peg(peg, _nudged(last, peg, height_mm, step_mm))
-        ends_mm = (each.hand_at(peg, height_mm, diameter_mm).point_mm for each in (layout, nudged))
+        ends_mm = (
+            each.gripper_at(peg, height_mm, diameter_mm).point_mm for each in (layout, nudged)
+        )
         check_nudged_distance(math.dist(*ends_mm))
         for end_mm in (0, nudged.carry_height_mm):
-            nudged.model.inverse(nudged.hand_at(peg, end_mm, diameter_mm))
+            nudged.model.inverse(nudged.gripper_at(peg, end_mm, diameter_mm))
         return nudged
 
     for _ in range(TRIES):

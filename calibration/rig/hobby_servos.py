@@ -133,7 +133,7 @@ class Servos(Table):
             )
         if self.linkage_deg and self.pitch_deg:
             raise ValueError(
-                Message("pitch_deg needs a wrist: a parallel linkage keeps the hand level")
+                Message("pitch_deg needs a wrist: a parallel linkage keeps the gripper level")
             )
         if (self.jaws is None) == (self.tool_pin is None):
             raise ValueError(

@@ -38,7 +38,7 @@ SIDEWAYS_ROLL_DEG = ROLL_AT_SQUARE_DEG - 90
 
 
 @dataclass(frozen=True)
-class HandPose:
+class GripperPose:
     """Where the gripper is, how it is turned, and how far its jaw is open."""
 
     point_mm: Vector
@@ -61,7 +61,7 @@ class ArmModel:
     drawn_zeros_deg: Vector = field(default_factory=lambda: np.zeros(6))
     """The zeros of the arm as its maker drew it, near which a fit expects to find them."""
 
-    def forward(self, joints_deg: Vector, radius_mm: float = 0.0) -> HandPose:
+    def forward(self, joints_deg: Vector, radius_mm: float = 0.0) -> GripperPose:
         """Gives the gripper's pose for these readings, at the point `radius_mm` from the fixed finger."""
         pan, lift, elbow, wrist, roll, jaw = (joints_deg + self.zeros_deg).tolist()
         pitch = lift + elbow + wrist
@@ -74,11 +74,11 @@ class ArmModel:
             + complex(HAND_MM, above_mm) * toward(-pitch)
         )
         ground = PAN_AXIS_X_MM + complex(point.real, aside_mm) * toward(-pan)
-        return HandPose(
+        return GripperPose(
             np.array([ground.real, ground.imag, point.imag]), radius_mm, pitch, roll, jaw
         )
 
-    def inverse(self, pose: HandPose) -> Vector:
+    def inverse(self, pose: GripperPose) -> Vector:
         """Gives the readings for this pose, elbow up. Raises if none are inside the limits."""
         x_mm, y_mm, z_mm = pose.point_mm.tolist()
         above_mm, aside_mm = _off_roll_axis_mm(pose.roll_deg, pose.radius_mm)

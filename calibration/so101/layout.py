@@ -8,7 +8,7 @@ from functools import cached_property
 from calibration.geometry import CARRY_MARGIN_MM, GRIP_HEIGHT_MM, PegAxis, Vector
 from calibration.rig.schema import Puzzle
 from calibration.so101 import gripper
-from calibration.so101.kinematics import PAN_AXIS_X_MM, ArmModel, HandPose
+from calibration.so101.kinematics import PAN_AXIS_X_MM, ArmModel, GripperPose
 
 JOINT_PLAY_DEG = 1.0
 """The backlash of each joint, as owners have measured it."""
@@ -58,20 +58,20 @@ class Layout:
         """Gives the fingertips' height above the board, for a disk with `level` disks under it."""
         return level * self.puzzle.disk_thickness_mm + GRIP_HEIGHT_MM
 
-    def hand_at(
+    def gripper_at(
         self,
         peg: int,
         height_mm: float,
         diameter_mm: float,
         finger_room_mm: float = 0.0,
         jaw_room_mm: float = 0.0,
-    ) -> HandPose:
+    ) -> GripperPose:
         """Gives the gripper's pose round a disk on this peg, with its lowest corner at `height_mm`."""
         axis = self.pegs[peg]
         share = height_mm / self.puzzle.peg_length_mm
         point_mm = axis.foot_mm + share * (axis.tip_mm - axis.foot_mm)
         point_mm[2] += gripper.overhang_mm(diameter_mm, self.pitch_deg)
-        return HandPose(
+        return GripperPose(
             point_mm,
             radius_mm=diameter_mm / 2 + finger_room_mm,
             pitch_deg=self.pitch_deg,

@@ -168,7 +168,7 @@ def _from_the_side(view: _View, placement: Placement, camera: _Point) -> None:
 def _arm_mm(placement: Placement) -> Vector:
     """Gives the arm's joints and fingertips over the middle peg, as if its links had no bends."""
     layout = placement.layout
-    pose = layout.hand_at(len(layout.pegs) // 2, layout.carry_height_mm, 16)
+    pose = layout.gripper_at(len(layout.pegs) // 2, layout.carry_height_mm, 16)
     lift_rad = math.radians(76 - layout.model.inverse(pose)[1])
     pitch_rad, fingers = math.radians(pose.pitch_deg), pose.point_mm[::2]
     elbow = _SHOULDER_MM + UPPER_ARM_MM * np.array([math.cos(lift_rad), math.sin(lift_rad)])

@@ -144,7 +144,9 @@ def _out_of_reach(layout: Layout) -> str | None:
                 for diameter_mm in extremes_mm:
                     for room_mm in (0.0, layout.finger_room_mm):
                         layout.model.inverse(
-                            layout.hand_at(peg, height_mm, diameter_mm, room_mm, layout.jaw_room_mm)
+                            layout.gripper_at(
+                                peg, height_mm, diameter_mm, room_mm, layout.jaw_room_mm
+                            )
                         )
             except UnreachableError as error:
                 return Message(

@@ -124,12 +124,12 @@ class AutoRunner:
             (layout.finger_room_mm, layout.jaw_room_mm),
         )
         high, low = (
-            layout.hand_at(request.peg, height_mm, diameter_mm, *room_mm)
+            layout.gripper_at(request.peg, height_mm, diameter_mm, *room_mm)
             for height_mm in (layout.carry_height_mm, low_mm)
         )
         # The finger goes in a little far, which keeps an empty jaw that much further from the peg.
         inside_mm = layout.puzzle.clearance_mm / 2
-        touching = layout.hand_at(request.peg, low_mm, diameter_mm, -inside_mm, inside_mm)
+        touching = layout.gripper_at(request.peg, low_mm, diameter_mm, -inside_mm, inside_mm)
         closed = replace(touching, jaw_deg=touching.jaw_deg - request.squeeze_deg)
         loop.follow(planner.reach_over(loop.target_deg, layout.model.inverse(high)))
         loop.arrive(OVER_PEG_TOLERANCE_DEG)

@@ -14,7 +14,7 @@ import numpy as np
 from calibration.errors import UnreachableError
 from calibration.geometry import GRIP_HEIGHT_MM, Vector
 from calibration.so101 import gripper
-from calibration.so101.kinematics import JAW, HandPose
+from calibration.so101.kinematics import JAW, GripperPose
 from calibration.so101.layout import Layout
 from controller.motion import paths
 from controller.motion.pace import Pace
@@ -242,19 +242,19 @@ class JointPlanner:
 
     def _opened(
         self, move: Move, peg: int, height_mm: float, finger_room_mm: float, jaw_room_mm: float
-    ) -> HandPose:
+    ) -> GripperPose:
         diameter_mm = self.layout.puzzle.diameter_mm(move.disk)
-        pose = self.layout.hand_at(peg, height_mm, diameter_mm, finger_room_mm, jaw_room_mm)
+        pose = self.layout.gripper_at(peg, height_mm, diameter_mm, finger_room_mm, jaw_room_mm)
         return replace(pose, roll_deg=pose.roll_deg + self.twist_deg)
 
-    def _holding(self, move: Move, peg: int, height_mm: float) -> HandPose:
+    def _holding(self, move: Move, peg: int, height_mm: float) -> GripperPose:
         pose = self._opened(move, peg, height_mm, 0, 0)
         return replace(pose, jaw_deg=pose.jaw_deg - SQUEEZE_DEG)
 
-    def _through(self, *poses: HandPose) -> Vector:
+    def _through(self, *poses: GripperPose) -> Vector:
         return timed(np.array([self.layout.model.inverse(pose) for pose in poses]), self.pace)
 
-    def _straight(self, start: HandPose, end: HandPose, slowdown: float = 1) -> Vector:
+    def _straight(self, start: GripperPose, end: GripperPose, slowdown: float = 1) -> Vector:
         return timed(paths.straight(self.layout.model, start, end), self.pace, slowdown)
 
     def _periods_clear_of_tip(self, descent_deg: Vector, hanging_mm: float) -> int:

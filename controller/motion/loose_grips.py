@@ -15,7 +15,7 @@ import numpy as np
 from calibration.errors import UnreachableError
 from calibration.geometry import Vector
 from calibration.so101 import gripper
-from calibration.so101.kinematics import JAW, ROLL_AT_SQUARE_DEG, HandPose
+from calibration.so101.kinematics import JAW, ROLL_AT_SQUARE_DEG, GripperPose
 from calibration.so101.layout import Layout
 from controller.motion import gripper_shape
 from controller.motion.joint_planner import SQUEEZE_DEG
@@ -249,7 +249,7 @@ class LooseGrips:
         """
         point_mm = self.arm_frame.to_arm(self._grip_point_mm(stance, radius_mm))
         jaw_deg = gripper.jaw_deg(finger_mm + radius_mm + jaw_room_mm)
-        pose = HandPose(point_mm, finger_mm, stance.pitch_deg, stance.roll_deg, jaw_deg)
+        pose = GripperPose(point_mm, finger_mm, stance.pitch_deg, stance.roll_deg, jaw_deg)
         return self.layout.model.inverse(pose)
 
     def _points_mm(
@@ -298,5 +298,5 @@ class LooseGrips:
 
 def level_normal(layout: Layout) -> Vector:
     """Returns the axis, in the gripper's frame, of a disk that was taken from a peg."""
-    over_peg = layout.hand_at(0, layout.carry_height_mm, layout.puzzle.diameter_mm(1))
+    over_peg = layout.gripper_at(0, layout.carry_height_mm, layout.puzzle.diameter_mm(1))
     return gripper_shape.axes(layout.model, layout.model.inverse(over_peg))[:, 2]

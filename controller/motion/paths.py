@@ -10,7 +10,7 @@ from calibration.errors import UnreachableError
 from calibration.geometry import Vector
 from calibration.messages import Message
 from calibration.so101 import gripper
-from calibration.so101.kinematics import JAW, LIFT, PAN, PAN_AXIS_X_MM, WRIST, ArmModel, HandPose
+from calibration.so101.kinematics import JAW, LIFT, PAN, PAN_AXIS_X_MM, WRIST, ArmModel, GripperPose
 from calibration.so101.layout import JOINT_PLAY_DEG, Layout
 from controller.errors import PersonNeededError
 
@@ -42,7 +42,7 @@ class NoSafeWayError(PersonNeededError):
         self.add_note("`hanoi release` also lets it go limp.")
 
 
-def straight(model: ArmModel, start: HandPose, end: HandPose) -> Vector:
+def straight(model: ArmModel, start: GripperPose, end: GripperPose) -> Vector:
     """Gives waypoints that take the gripper in a straight line from one pose to another."""
     count = _waypoint_count(start, end)
     return np.array([model.inverse(_between(start, end, s)) for s in np.linspace(0, 1, count)])
@@ -171,12 +171,12 @@ def to_rest(layout: Layout, start_deg: Vector, hanging_mm: float = 0.0) -> list[
     return [up, over_the_tips(layout.model, up[-1], down[0]), down]
 
 
-def _waypoint_count(start: HandPose, end: HandPose) -> int:
+def _waypoint_count(start: GripperPose, end: GripperPose) -> int:
     return math.ceil(math.dist(start.point_mm, end.point_mm) / _WAYPOINT_SPACING_MM) + 2
 
 
-def _between(start: HandPose, end: HandPose, share: float) -> HandPose:
-    return HandPose(
+def _between(start: GripperPose, end: GripperPose, share: float) -> GripperPose:
+    return GripperPose(
         start.point_mm + share * (end.point_mm - start.point_mm),
         start.radius_mm + share * (end.radius_mm - start.radius_mm),
         start.pitch_deg + share * (end.pitch_deg - start.pitch_deg),
@@ -185,7 +185,7 @@ def _between(start: HandPose, end: HandPose, share: float) -> HandPose:
     )
 
 
-def _around_base(start: HandPose, end: HandPose, share: float) -> HandPose:
+def _around_base(start: GripperPose, end: GripperPose, share: float) -> GripperPose:
     """Gives a pose between two, on an arc about the pan axis, since a chord could cross the base."""
     first, last = (complex(p.point_mm[0] - PAN_AXIS_X_MM, p.point_mm[1]) for p in (start, end))
     ground = PAN_AXIS_X_MM + first ** (1 - share) * last**share
@@ -193,7 +193,7 @@ def _around_base(start: HandPose, end: HandPose, share: float) -> HandPose:
     return replace(pose, point_mm=np.array([ground.real, ground.imag, pose.point_mm[2]]))
 
 
-def _tilting_to_reach(model: ArmModel, pose: HandPose) -> Vector:
+def _tilting_to_reach(model: ArmModel, pose: GripperPose) -> Vector:
     """Gives the joints for this pose, at the nearest pitch that the limits allow."""
     for tilt_deg in sorted(np.arange(-60, 60, 0.5), key=abs):
         try:

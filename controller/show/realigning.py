@@ -107,7 +107,7 @@ def _furthest_mm(old: Layout, new: Layout) -> float:
     puzzle, distances_mm = old.puzzle, []
     for peg in range(puzzle.pegs):
         before, after = (
-            layout.hand_at(peg, puzzle.peg_length_mm, puzzle.diameter_mm(1))
+            layout.gripper_at(peg, puzzle.peg_length_mm, puzzle.diameter_mm(1))
             for layout in (old, new)
         )
         was_mm = new.model.forward(old.model.inverse(before), before.radius_mm).point_mm

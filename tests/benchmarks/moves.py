@@ -41,7 +41,7 @@ def motion_alone_s(pace):
     def trip_s(start, end, disk):
         over_mm = layout.puzzle.peg_length_mm + 4 + layout.grip_height_mm(0)
         stops = [start, (start[0], over_mm), (end[0], over_mm), end]
-        poses = [layout.hand_at(*stop, layout.puzzle.diameter_mm(disk)) for stop in stops]
+        poses = [layout.gripper_at(*stop, layout.puzzle.diameter_mm(disk)) for stop in stops]
         legs = [paths.straight(layout.model, *pair) for pair in pairwise(poses)]
         return sum(
             leg_s(np.abs(leg[-1] - leg[0]).max()) for leg in legs if np.ptp(leg, axis=0).any()

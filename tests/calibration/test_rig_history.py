@@ -36,7 +36,7 @@ def taught(shift_mm):
     moved = layout.with_peg(0, layout.pegs[0].shifted(np.array(shift_mm)))
     pegs = {}
     for index, name in enumerate("ABC"):
-        low, high = (layout.model.inverse(moved.hand_at(index, h, 42)).tolist() for h in (3, 48))
+        low, high = (layout.model.inverse(moved.gripper_at(index, h, 42)).tolist() for h in (3, 48))
         pegs[name] = {"foot_mm": None, "low_deg": low, "high_deg": high}
     teaching = {
         "grip_pitch_deg": layout.pitch_deg,

@@ -60,7 +60,7 @@ def true_errors_mm(scenario, rig_file, layout=None, board=None):
         yield arm_requests.SetJaw(gripper.jaw_deg(_DISK_MM))
         for peg, axis_mm in enumerate(world.board.axes_mm):
             read_deg = yield arm_requests.Present(layout, peg, height_mm, _DISK_MM)
-            short_deg = layout.model.inverse(layout.hand_at(peg, height_mm, _DISK_MM)) - read_deg
+            short_deg = layout.model.inverse(layout.gripper_at(peg, height_mm, _DISK_MM)) - read_deg
             frame = world.arm.body.frames(world.arm.angles_deg + short_deg)[HAND]
             grip_mm = applied(frame, np.array([FINGER_FACE_X_MM + _DISK_MM / 2, 0, -98.1]))
             errors_mm.append(float(np.linalg.norm(grip_mm[:2] - axis_mm)))

@@ -152,7 +152,7 @@ class _Runner:
         planner, model = JointPlanner(layout, Pace.GENTLE), layout.model
         jaw_deg = model.forward(loop.target_deg).jaw_deg
         above, there = (
-            replace(layout.hand_at(request.peg, height_mm, request.diameter_mm), jaw_deg=jaw_deg)
+            replace(layout.gripper_at(request.peg, height_mm, request.diameter_mm), jaw_deg=jaw_deg)
             for height_mm in (
                 min(request.height_mm + _BACK_OFF_MM, layout.carry_height_mm),
                 request.height_mm,

@@ -6,7 +6,7 @@ import pytest
 from calibration.errors import UnreachableError
 from calibration.so101 import gripper
 from calibration.so101.encoders import ServoScale
-from calibration.so101.kinematics import MAKER_LIMITS_DEG, ArmModel, HandPose
+from calibration.so101.kinematics import MAKER_LIMITS_DEG, ArmModel, GripperPose
 from sim.bodies.so101_links import HAND, So101Body
 from sim.transforms import applied
 
@@ -48,7 +48,7 @@ def test_inverse_undoes_forward():
 )
 def test_an_unreachable_pose_says_why(point_mm, cause):
     with pytest.raises(UnreachableError, match=cause):
-        ArmModel().inverse(HandPose(np.array(point_mm, float), 7.9, 90, -87, 10))
+        ArmModel().inverse(GripperPose(np.array(point_mm, float), 7.9, 90, -87, 10))
 
 
 @pytest.mark.parametrize(("jaw_deg", "gap_mm"), [(-10, 2), (0, 16), (20, 45), (40, 71)])

@@ -3,6 +3,14 @@
 Every message names the cause and the next step, and is shown as it stands.
 """
 
+from calibration.messages import Message
+
+HOLDING_ADVICE = Message(
+    "The arm is holding its position. Park it (`hanoi park`), or support it and let it go limp "
+    "(`hanoi release`)."
+)
+"""The note that an error carries if it leaves the arm powered."""
+
 
 class InputError(Exception):
     """What was asked for is mistyped or impossible."""

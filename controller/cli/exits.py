@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from calibration.errors import RigError
-from controller.errors import DeviceError, InputError, PersonNeededError
+from controller.errors import HOLDING_ADVICE, DeviceError, InputError, PersonNeededError
 from firmware_protocol.errors import LinkError
 
 EXIT_STATUS: dict[type[BaseException], int] = {
@@ -40,7 +40,7 @@ class ExplainingGroup(TyperGroup):
             sys.stdout.flush()
         except tuple(EXIT_STATUS) as error:
             message = "Interrupted." if isinstance(error, KeyboardInterrupt) else str(error)
-            print(f"hanoi: {message}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+            print(f"hanoi: {message}", *_advice(error), sep="\n", file=sys.stderr)
             status = next(status for kind, status in EXIT_STATUS.items() if isinstance(error, kind))
             raise typer.Exit(status) from None
         except OSError as error:
@@ -72,14 +72,23 @@ def _logging_errors() -> Iterator[None]:
         yield
     except Exception as error:
         is_expected = isinstance(error, InputError | BrokenPipeError | typer.Exit | typer.Abort)
-        is_simulated = sys.argv[1:2] in (["sim"], ["demo"]) or any(
-            word.split("=")[0] == "--sim" for word in sys.argv
-        )
-        if not (is_expected or is_simulated or hasattr(error, "exit_code")):
+        if not (is_expected or _is_simulated() or hasattr(error, "exit_code")):
             from controller.journal.command_log import log_error
 
             log_error(error)
         raise
+
+
+def _advice(error: BaseException) -> list[str]:
+    """Gives an error's notes. A simulated arm ends with the command, so none is left to park."""
+    notes = getattr(error, "__notes__", ())
+    return [note for note in notes if not (note == HOLDING_ADVICE and _is_simulated())]
+
+
+def _is_simulated() -> bool:
+    return sys.argv[1:2] in (["sim"], ["demo"]) or any(
+        word.split("=")[0] == "--sim" for word in sys.argv
+    )
 
 
 def treat_termination_as_interrupt() -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from calibration.messages import Message
 from controller.control.interlock import DoorOpenError, HandError, StoppedError, TooDarkError
 from controller.control.loop import (
     TOO_HOT_TO_HOLD_C,
@@ -13,14 +12,9 @@ from controller.control.loop import (
     TooHotError,
 )
 from controller.control.mover import Mover
-from controller.errors import DeviceError, InputError, PersonNeededError
+from controller.errors import HOLDING_ADVICE, DeviceError, InputError, PersonNeededError
 from controller.motion.paths import NoSafeWayError
 from firmware_protocol.errors import LinkError
-
-HOLDING_ADVICE = Message(
-    "The arm is holding its position. Park it (`hanoi park`), or support it and let it go limp "
-    "(`hanoi release`)."
-)
 
 MUST_NOT_MOVE = (
     StoppedError,

@@ -11,8 +11,7 @@ from calibration.rig.file import RigFile
 from calibration.rig.schema import PegClicks
 from calibration.rig.store import draft_path
 from controller.control.interlock import Stop, StoppedError
-from controller.control.safe_exit import HOLDING_ADVICE
-from controller.errors import DeviceError, InputError, PersonNeededError
+from controller.errors import HOLDING_ADVICE, DeviceError, InputError, PersonNeededError
 from controller.prompter import Prompter
 from controller.setup.context import SetupDevices, real_devices
 from controller.setup.runners.base import LIMP_ADVICE

@@ -21,8 +21,7 @@ from calibration.rig.models import MODELS, Family
 from calibration.rig.schema import PegClicks, Puzzle, is_taught, required
 from controller.arms.ports import arm_port
 from controller.control.interlock import StoppedError
-from controller.control.safe_exit import HOLDING_ADVICE
-from controller.errors import DeviceError, InputError, PersonNeededError
+from controller.errors import HOLDING_ADVICE, DeviceError, InputError, PersonNeededError
 from controller.prompter import Prompter
 from controller.puzzle import tower
 from controller.setup.cartesian_steps import CartesianSteps

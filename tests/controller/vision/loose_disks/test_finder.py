@@ -8,6 +8,7 @@ import pytest
 from calibration.so101.kinematics import PAN_AXIS_X_MM
 from calibration.so101.layout_from_rig import survey
 from controller.motion.tabletop import ArmFrame
+from controller.simulation import station as simulation
 from controller.station.build_show import learned_board, taught_bump_detector
 from controller.station.station import fresh_frame
 from controller.vision.loose_disks.camera_fit import fit_camera
@@ -23,6 +24,10 @@ STACKS = ((2,), (), (3,))
 
 @pytest.fixture(scope="module")
 def station(taught_rig):
+    return fitted(taught_rig)
+
+
+def fitted(taught_rig):
     """Gives the reader, the taught picture and a camera fitted with and without the markers."""
     layout, board = survey(taught_rig.rig), learned_board(taught_rig)
     taught = taught_bump_detector(taught_rig, [peg.foot_mm for peg in layout.pegs])
@@ -91,6 +96,20 @@ def test_without_markers_the_stated_error_is_larger_and_still_true(look):
     disk, off_mm = look(pose, markers=False)
     assert look(pose)[0].error_mm < disk.error_mm
     assert off_mm < 3 * disk.error_mm
+
+
+def test_a_disk_that_bridges_two_stacks_is_found_on_top_of_them(tmp_path):
+    stacks = ((4,), (5,), (2, 1))
+    plan = scenario(seed=1, disks=5, start=stacks)
+    game = Game(plan, rig_file := simulation.calibrated_rig(plan, tmp_path / "rig.toml"))
+    game.world.contacts.put(3, placed((*game.world.board.axes_mm[:2].mean(axis=0), 19)))
+    game.station.clock.sleep(1)
+    frame = fresh_frame(game.station, game.station.connect_camera())
+    board, _, cameras = fitted(rig_file)
+    tabletop = cameras[True].tabletop(stacks)
+    disk = find_disk(3, frame, board.disk_colours(frame), cameras[True], tabletop)
+    assert math.dist(disk.centre_mm[:2], tabletop.places_mm[:2].mean(axis=0)) < 2.5
+    assert disk.centre_mm[2] == pytest.approx(15, abs=1)
 
 
 def test_a_disk_that_is_not_in_the_picture_is_not_found(look):

@@ -67,6 +67,7 @@ def test_it_plays_a_simulated_game(site):
     assert [event["event"] for event in truth].count("seated") == 1
 
 
+@pytest.mark.long
 def test_its_author_can_run_the_contract(site):
     run = python(site, "-m", "pytest", "-q", "-p", "no:cacheprovider", EXAMPLE / "tests")
     assert "8 passed" in run.stdout, run.stdout

@@ -124,6 +124,7 @@ def test_a_plan_of_one_move_counts_it_in_the_singular():
     assert "\n1 move, " in hanoi("plan", "--disks", 1).out
 
 
+@pytest.mark.long
 def test_the_whole_set_up_homes_once_and_ends_with_a_rig_that_passes(tmp_path):
     truth = tmp_path / "truth.jsonl"
     done = hanoi("calibrate", "--sim", "dobot", "--disks", 1, *FAST, "--truth", truth)

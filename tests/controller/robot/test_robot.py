@@ -16,7 +16,6 @@ from controller.simulation.station import playing_world, station_in
 from tests.controller.web.viewer import Viewer
 from tests.support.commands import hanoi, json_lines
 from tests.support.games import scenario
-from tests.support.long_cases import long_case
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
@@ -39,11 +38,12 @@ def is_energized(robot):
     return robot._control.session.loop.energized
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "printed"),
     [
-        long_case("recursion", "((), (), (3, 2, 1))\n"),
-        long_case("loop", "((), (), (2, 1))\n"),
+        ("recursion", "((), (), (3, 2, 1))\n"),
+        ("loop", "((), (), (2, 1))\n"),
         ("mistake", "Disk 2 cannot go on top of the smaller disk 1 on B.\n((), (), (2, 1))\n"),
     ],
 )

@@ -68,6 +68,7 @@ def test_the_check_measures_a_wrong_peg_and_leaves_the_disks_alone(calibrated):
     assert bench.world.truth_log.grips == 0
 
 
+@pytest.mark.long
 def test_trial_seating_catches_a_peg_that_an_easy_move_would_get_away_with(calibrated):
     bench = Bench(PLAN, shifted(calibrated[1], [(0, 0, 0), (4.5, 0, 0)]))
     report = bench.check(by_markers=False)

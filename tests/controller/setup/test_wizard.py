@@ -238,6 +238,7 @@ def test_starting_again_asks_before_it_drops_unfinished_changes(finished):
     assert draft_path(finished.rig_file.path).read_text("utf-8") == draft
 
 
+@pytest.mark.long
 def test_leaving_at_each_of_the_late_steps_keeps_the_old_rig_until_the_end(
     finished, taught_rig, monkeypatch
 ):

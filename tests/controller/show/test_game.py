@@ -276,6 +276,7 @@ def test_other_rules(rules, count):
     assert len(game.happened("seated")) == game.summary["verified"] == count
 
 
+@pytest.mark.long
 def test_four_pegs_and_a_visitor_who_may_spoil_the_quota(tmp_path):
     plan = scenario(seed=3, disks=3, pegs=4)
     rig_file = station.calibrated_rig(plan, tmp_path / "rig.toml")

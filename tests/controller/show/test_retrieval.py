@@ -245,6 +245,7 @@ def test_a_disk_at_the_edge_of_the_picture_is_not_a_new_hand_each_time_the_arm_s
     assert not any(seen[2:])
 
 
+@pytest.mark.long
 def test_a_gantry_puts_back_a_disk_that_lies_flat():
     plan = replace(arm_scenario("grbl", attendant=True), start=NEARLY_DONE)
     game = Game(plan, rig_for("grbl"))
@@ -258,6 +259,7 @@ def test_a_gantry_puts_back_a_disk_that_lies_flat():
     assert_solved_alone(game.play(), "dropped")
 
 
+@pytest.mark.long
 def test_a_disk_that_fell_against_a_peg_is_not_taken_to_be_on_it(game, mocker):
     read = Board.read
 

@@ -1,5 +1,7 @@
 """A simulated run is judged by the truth, and fails on what the controller cannot know."""
 
+import pytest
+
 from calibration.so101.layout import Layout
 from controller.show.verified_moves import Player
 from controller.simulation import station as simulation
@@ -9,6 +11,7 @@ GRBL = ("run", "--sim", "grbl", "--attendant", "--speed", "max", "--pace", "fast
 UNSEEN_HELP = ("--disks", 2, "--seed", 7606, "--fault", "lodge@2", "--fault", "camera-unplug@2")
 
 
+@pytest.mark.long
 def test_a_disk_that_a_person_placed_while_the_camera_was_away_is_not_claimed(tmp_path):
     result = hanoi(*GRBL, *UNSEEN_HELP, "--json", "--truth", tmp_path / "truth")
     summary, truth = json_lines(result.out)[-1], json_lines((tmp_path / "truth").read_text())

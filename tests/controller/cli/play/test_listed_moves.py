@@ -14,6 +14,7 @@ def run_list(folder, text, *options):
     return hanoi(*SIM, "--moves", folder / "moves.txt", "--truth", folder / "truth", *options)
 
 
+@pytest.mark.long
 def test_a_disturbed_board_is_restored_and_the_long_way_round_goes_on(tmp_path):
     result = run_list(tmp_path, "0 2\n2 1\n0 2\n1 2", "--json", "--fault", "visitor-move@2")
     events = json_lines(result.out)

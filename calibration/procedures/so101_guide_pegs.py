@@ -151,7 +151,8 @@ def _guide_everywhere(
         "Face the arm across the puzzle, with A on your left. Wherever you lead it, keep the fixed "
         "finger on your RIGHT, with the jaws closing sideways."
     )
-    yield replace(SUPPORT_ARM, text=sentences(way_round, SUPPORT_ARM.text))
+    drawing = on_peg(0, on_mat=puzzle.mat)
+    yield replace(SUPPORT_ARM, text=sentences(way_round, SUPPORT_ARM.text), drawing=drawing)
     yield GoLimp(keep_grip=True)
     guided: list[TaughtPeg] = []
     while True:

@@ -43,7 +43,9 @@ def opened_for(diameter_mm: float) -> SetJaw:
 
 def take_in_jaws(text: str, diameter_mm: float, pitch_deg: float | None) -> JointProcedure[None]:
     """Asks for a disk or a ring, and closes on it. If the jaws find nothing, it asks again."""
-    text = sentences(text, Message("The jaw will close on it gently."))
+    text = sentences(
+        text, Message("The fixed finger is the dark one in the drawing. The jaw will close gently.")
+    )
     question = HandOver(text, diameter_mm, pitch_deg, drawing=disk_in_jaws(pitch_deg or 90))
     for _ in range(TRIES):
         yield opened_for(diameter_mm)

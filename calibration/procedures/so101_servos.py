@@ -215,7 +215,8 @@ def _switch_off(servos: Mapping[int, Servo]) -> Setup[None]:
 def _give_id(joint: int) -> Setup[None]:
     name, new_id = JOINT_NAMES[joint], joint + 1
     plug_in = Message(
-        "Plug the board into the servo {place} ({joint}), with no other chained to it.",
+        "Plug the servo board into the servo {place} ({joint}). Leave that servo's second "
+        "socket empty.",
         place=PLACES[joint],
         joint=name,
     )

@@ -54,7 +54,7 @@ class Maker:
 
     def do_chore(self, prompt):
         do = self.sim.do
-        if found := re.search(r"Plug the board into .*?\((\w+)\)", prompt):
+        if found := re.search(r"Plug the servo board into .*?\((\w+)\)", prompt):
             do("plug", servo=_SERVOS.index(found[1]) + 1)
         elif "Hold the gauge ring" in prompt:
             do("arrange", state=[[], [], []])

@@ -170,7 +170,7 @@ class Exhibit:
         session.monitor.observe()
         self._publisher.enter(Phase.PAUSED)
         session.loop.wait_until(lambda: not commands.is_pause_due)
-        session.recovery.count_button_as_go_ahead()
+        session.recovery.count_down_first()
 
     def _await_visitor(self, session: Session, host: VisitorGames) -> None:
         if session.mover.posture is Posture.PARKED or self._park(session):

@@ -166,10 +166,6 @@ class Recovery:
         """Forgets an earlier button, so that it does not count for a hand that has come since."""
         self._button_given = False
 
-    def count_button_as_go_ahead(self) -> None:
-        """Lets the button that has just been pressed count for any hand that was seen before it."""
-        self._button_given = self._monitor.disturbed
-
     def await_light(
         self, trouble: Exception, is_lit: Callable[[], bool], frame: Image | None = None
     ) -> None:

@@ -158,6 +158,30 @@ def test_the_operator_pauses_steps_and_parks(visit):
     visit().run(script)
 
 
+@pytest.mark.parametrize("button", [OperatorButton.START, OperatorButton.STEP])
+def test_the_end_of_a_pause_is_counted_down(visit, button):
+    def script(visit):
+        yield from visit.until(lambda: visit.status.move)
+        visit.exhibit.send(OperatorButton.PAUSE)
+        yield from visit.until_in(Phase.PAUSED)
+        visit.exhibit.send(button)
+        yield from visit.until_in(Phase.COUNTDOWN)
+        yield from visit.keeps_still(2.3)
+
+    visit().run(script)
+
+
+def test_the_pages_simulated_person_moves_a_disk_that_the_arm_cannot_grip(visit):
+    def script(visit):
+        yield from visit.until_in(Phase.NEEDS_HELP, "stuck")
+        wanted = visit.status.help.wanted
+        visit.station.controls.put_right()
+        yield from visit.until(lambda: visit.status.phase is not Phase.NEEDS_HELP)
+        assert visit.world.now.state == wanted != TOWER
+
+    visit(faults=["miss-grasp=1"]).run(script)
+
+
 def test_closing_while_paused_counts_down_before_it_parks(visit):
     def script(visit):
         yield from visit.until(lambda: visit.status.move)

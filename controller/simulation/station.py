@@ -104,7 +104,7 @@ def station_in(
 
     def hear(event: Event) -> Event:
         cause = event.details.get("cause")
-        if attended and event.name == EventName.HELP:
+        if event.name == EventName.HELP:
             disk, to = event.details.get("disk"), event.details.get("to")
             peg = parse_peg(to, world.setup.pegs) if to else None
             attendant.call(disk, peg, bool(event.details.get("bumped")))

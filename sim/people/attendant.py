@@ -53,6 +53,11 @@ class Attendant:
         self._errand = errand()
         self._world.begin(self._errand)
 
+    @property
+    def _is_called(self) -> bool:
+        """Says whether a call still stands. It lapses once the arm has gripped a disk again."""
+        return self._called_at_grip == self._world.truth_log.grips
+
     def _is_somebody_there(self) -> bool:
         return bool(self._world.visitor) or self._world.door_open
 
@@ -64,10 +69,9 @@ class Attendant:
             yield from world.pause(0.1)
             if np.abs(world.robot.joints - before).max() > _STILL or self._is_somebody_there():
                 before, since_s = world.robot.joints, world.time_s
-            is_called = self._called_at_grip == world.truth_log.grips
-            if not (is_called or self._comes_unasked):
+            if not (self._is_called or self._comes_unasked):
                 continue
-            minds_jaws = world.contacts.held is not None and not is_called
+            minds_jaws = world.contacts.held is not None and not self._is_called
             patience_s = _PATIENCE_WITH_JAWS_S if minds_jaws else _PATIENCE_S
             if world.time_s - since_s >= patience_s and world.time_s - tidied_s >= _PATIENCE_S:
                 tidied_s = world.time_s
@@ -93,7 +97,7 @@ class Attendant:
         stacks = [list(stack) for stack in seated]
         while self._requests:
             disk, peg = self._requests.pop(0)
-            if disk in disks:
+            if disk in disks and self._is_called:
                 stacks = [[other for other in stack if other != disk] for stack in stacks]
                 stacks[peg].append(disk)
         # Nobody threads a disk through the arm's fingers.

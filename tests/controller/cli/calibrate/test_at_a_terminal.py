@@ -43,7 +43,7 @@ def test_a_new_arm_is_set_up_then_left_with_escape_and_resumed(tmp_path):
             maker = Maker(terminal, sim)
             maker.follow_until("turn each joint by hand")
     assert "Carry on" in maker.prompts[0]
-    assert "Plug the board" not in terminal.shown
+    assert "Plug the servo board" not in terminal.shown
     assert "The arm has stopped" in terminal.shown
     (stored,) = (tmp_path / "sim-servos").iterdir()
     assert json.loads(stored.read_text())["gripper"]["id"] == 6

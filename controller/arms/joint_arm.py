@@ -46,6 +46,10 @@ class JointArm(Protocol):
     def found_powered(self) -> bool:
         """Says whether any of the arm's servos was switched on when this driver was made."""
 
+    @property
+    def found_sag_deg(self) -> Vector:
+        """Gives each goal less its joint's reading at the last `energize`, or 0 if it was limp."""
+
     def read(self) -> ArmState: ...
 
     def energize(self) -> Vector:

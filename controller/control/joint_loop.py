@@ -105,9 +105,10 @@ class JointLoop(ControlLoop):
     def _hold_as_found(self) -> None:
         goals_deg = self.arm.energize()
         self.state = self.arm.read()
-        # Servos that were on already keep their goals, and hang below them as they did.
-        self.target_deg = np.append(self.state.joints_deg[ARM_JOINTS], goals_deg[JAW])
-        self._sag_deg = goals_deg - self.target_deg
+        # Servos that were on already keep their goals, and hang below them as they did. This reading
+        # cannot tell the sag, since a falling arm has moved on, and each hold would add that again.
+        self._sag_deg = np.append(self.arm.found_sag_deg[ARM_JOINTS], 0)
+        self.target_deg = goals_deg - self._sag_deg
         self._held_deg = self.target_deg[ARM_JOINTS]
         self._sent_deg = self.target_deg
         self._targets_deg.clear()

@@ -57,6 +57,7 @@ class So101:
         self._settings = settings
         tables = inspection.inspect(self._bus, STOPS[settings.model])
         maintenance.count_one_turn(self._bus, tables)
+        self.found_sag_deg: Vector = np.zeros(len(SERVO_IDS))
         self.found_powered = any(table[Register.TORQUE_ON] == 1 for table in tables[:JAW])
         self.warnings = inspection.warnings(self._bus, tables)
 
@@ -113,6 +114,8 @@ class So101:
             self._set(servo_id, Register.GOAL, goal_ticks)
             self._set(servo_id, Register.TORQUE_ON, 1)
         self._goals_deg = self._scale.to_deg(goals_ticks)
+        positions_deg = self._scale.to_deg([table[Register.POSITION] for table in tables])
+        self.found_sag_deg = self._goals_deg - positions_deg
         self._jaw_goal_deg = float(self._goals_deg[JAW])
         return self._goals_deg.copy()
 

@@ -26,6 +26,7 @@ _LARGEST_WAYPOINT_STEP_DEG = 25.0
 _STRAINING_STEP_DEG = 20.0
 """Joints that turn this far between waypoints are near the end of what they can reach."""
 _SHOULDER_STEP_DEG = 4.0
+_OFF_THE_TABLE_MM = 25.0
 _CLEAR_OF_A_STACK_MM = gripper.WIDEST_DISK_MM / 2 + 1.5 * gripper.FINGER_THICKNESS_MM
 
 
@@ -138,7 +139,8 @@ def rising_clear(layout: Layout, start_deg: Vector, hanging_mm: float = 0.0) -> 
 def _raising_the_shoulder(layout: Layout, start_deg: Vector, clear_mm: float) -> list[Vector]:
     """Gives waypoints that lift the gripper clear by the shoulder alone.
 
-    It is for an arm that has collapsed with its gripper too near the base to go straight up.
+    It is for an arm that has collapsed with its gripper too near the base to go straight up. A
+    gripper that is behind the shoulder first sinks a little, which it may if it is off the table.
     """
     model = layout.model
     path_deg = [model.clamp(start_deg)]
@@ -151,9 +153,11 @@ def _raising_the_shoulder(layout: Layout, start_deg: Vector, clear_mm: float) ->
             and math.dist(point_mm[:2], axis.tip_mm[:2]) < _CLEAR_OF_A_STACK_MM
             for axis in layout.pegs
         )
-        if among_pegs or lowest_mm(model, model.clamp(raised_deg)) <= height_mm:
+        is_past_limit = raised_deg[LIFT] < model.limits_deg[LIFT, 0]
+        is_scraping = lowest_mm(model, raised_deg) < min(height_mm, _OFF_THE_TABLE_MM)
+        if among_pegs or is_past_limit or is_scraping:
             raise NoSafeWayError
-        path_deg.append(model.clamp(raised_deg))
+        path_deg.append(raised_deg)
     return path_deg[1:]
 
 
@@ -164,9 +168,10 @@ def to_rest(layout: Layout, start_deg: Vector, hanging_mm: float = 0.0) -> list[
     rest_deg = layout.rest_deg.copy()
     rest_deg[JAW] = start_deg[JAW]
     up = rising_clear(layout, start_deg, hanging_mm)
-    if (pitch_deg := layout.model.forward(start_deg).pitch_deg) > CURLED_PITCH_DEG:
-        # As the table stops bearing the gripper, it would swing through the wrist's play.
-        up[1:] = [layout.model.clamp(each) for each in with_wrist_taken_up(up, pitch_deg)[1:]]
+    if layout.model.forward(start_deg).pitch_deg > CURLED_PITCH_DEG:
+        # The shoulder must cross its play before it lifts anything. Meanwhile the wrist would drag
+        # the fingertips back along the table, into the fence.
+        up[1:, LIFT] = np.maximum(up[1:, LIFT] - JOINT_PLAY_DEG, layout.model.limits_deg[LIFT, 0])
     down = rising_clear(layout, rest_deg, hanging_mm)[::-1]
     return [up, over_the_tips(layout.model, up[-1], down[0]), down]
 

@@ -133,6 +133,17 @@ def test_from_any_pose_the_way_to_rest_is_clear_of_the_pegs_or_is_refused():
     assert parked > 80
 
 
+@pytest.mark.parametrize(
+    "collapsed_deg", [(-11.5, 11, 48.5, 85.9, -66.9, 22.4), (-1.6, 7.4, 49.1, 95, -58.9, 2.8)]
+)
+def test_a_gripper_that_has_collapsed_behind_the_shoulder_is_lifted_out(collapsed_deg):
+    layout = layout_of("kit")
+    up_deg = paths.to_rest(layout, np.array(collapsed_deg))[0]
+    heights_mm = [paths.lowest_mm(layout.model, joints_deg) for joints_deg in up_deg]
+    assert min(heights_mm) > heights_mm[0] - 4
+    assert heights_mm[-1] > 90
+
+
 def test_a_search_tries_what_worked_first_and_adopts_it_only_if_it_works_again():
     layout, search = layout_of("toy"), Search()
     assert aimed(layout, 1, (0, -1)).pegs[1].tip_mm - layout.pegs[1].tip_mm == pytest.approx(

@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -51,7 +52,8 @@ _NUDGING_ROOM_MM = 2.0
 _NEARLY_SHUT_MM = 15.0
 _BACK_MERIT = 0.8
 """Of a push by the back of the finger, when nothing stands opposite to keep the disk in."""
-_LET_FALL_MM = 4.0
+_FALLS_MM = (4.0, 14.0)
+"""How far a disk is let fall. The second keeps a sloping gripper's body above the pegs."""
 _FIRST_LIFT_MM = 4.0
 _BASE_CLEARANCE_MM = 75.0
 """From the axis of the arm to the nearest disk that the gripper can reach past the arm's foot."""
@@ -132,31 +134,34 @@ class LooseGrips:
         raise self._no_grip(point_mm, radius_mm)
 
     def laying_down(self, number: int, normal: Vector) -> Plan:
-        """Plans to let a held disk fall flat at the clearest place on the board."""
+        """Plans to let a held disk fall flat, at the clearest place that has room for the gripper."""
         puzzle = self.layout.puzzle
         radius_mm, room_mm = puzzle.diameter_mm(number) / 2, _ROOMS_MM[1]
         closed, opened = (radius_mm, 0.0), (radius_mm + room_mm, room_mm)
-        for place_mm in self.tabletop.clear_places_mm(radius_mm):
-            choices = []
+        choices = []
+        for fall_mm, place_mm in product(_FALLS_MM, self.tabletop.clear_places_mm(radius_mm)):
             for stance in self._stances(np.append(place_mm, radius_mm), radius_mm):
                 tilt_rad = math.acos(min(abs((normal @ stance.axes)[2]), 1))
+                if tilt_rad >= math.radians(55):
+                    continue
                 # It may have turned in the jaws, so it is given a little more room than that.
                 hanging_mm = radius_mm * math.sin(min(tilt_rad + 0.15, math.pi / 2))
-                height_mm = hanging_mm + _LET_FALL_MM + _ABOVE_GROUND_MM / 2
+                height_mm = hanging_mm + fall_mm + _ABOVE_GROUND_MM / 2
                 raised = replace(stance, point_mm=np.append(place_mm, height_mm))
-                if tilt_rad < math.radians(55):
-                    crowding = self._crowding(raised, radius_mm, opened, closed)
-                    if crowding is not None:
-                        choices.append(
-                            (crowding + 15 * tilt_rad + self._awkwardness(stance), raised)
-                        )
-            for _, stance in sorted(choices, key=lambda choice: choice[0]):
-                with suppress(UnreachableError):
-                    ways = closed, closed, opened
-                    path_deg = np.array([self._joints_deg(stance, radius_mm, *way) for way in ways])
-                    path_deg[:2, JAW] += (-SQUEEZE_DEG, 1)
-                    return Plan(path_deg)
-        raise NoGripError(Hindrance.WEDGED)
+                if (crowding := self._crowding(raised, radius_mm, opened, closed)) is not None:
+                    with suppress(UnreachableError):
+                        ways = closed, closed, opened
+                        path_deg = [self._joints_deg(raised, radius_mm, *way) for way in ways]
+                        cost = crowding + 15 * tilt_rad + self._awkwardness(stance)
+                        choices.append((crowding > 0, cost, np.array(path_deg)))
+            # A sloping gripper may lean over a peg, although the disk itself has room there.
+            if not all(is_crowded for is_crowded, *_ in choices):
+                break
+        if not choices:
+            raise NoGripError(Hindrance.WEDGED)
+        *_, best_deg = min(choices, key=lambda choice: choice[:2])
+        best_deg[:2, JAW] += (-SQUEEZE_DEG, 1)
+        return Plan(best_deg)
 
     def _grip_points_mm(self, disk: LooseDisk) -> list[Vector]:
         """Lists where the fingertips may go, the surest first. Later ones keep further from a stack."""

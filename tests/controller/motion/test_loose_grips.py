@@ -47,6 +47,19 @@ def test_fingers_far_from_the_taught_pitch_have_room_to_be_too_low(nearer_mm, mo
     assert tabletop.from_stacks_mm(sunk_mm, tabletop.puzzle.clearance_mm).min() > 0
 
 
+def test_a_gripper_that_slopes_to_lay_a_disk_down_keeps_well_clear_of_the_pegs(mocker):
+    planner, planned = grips(), mocker.spy(LooseGrips, "_joints_deg")
+    planner = replace(planner, tabletop=replace(planner.tabletop, stacks=((), (), (3, 2))))
+    path_deg = planner.laying_down(1, np.array([0.0, 1, 0])).path_deg
+    stance = next(
+        call.args[1]
+        for call, joints_deg in zip(planned.call_args_list, planned.spy_return_list, strict=True)
+        if np.array_equal(joints_deg, path_deg[-1])
+    )
+    assert stance.pitch_deg == 45
+    assert planner.tabletop.from_pegs_mm(planner._points_mm(stance, 15, 15, 0)).min() >= 7
+
+
 @pytest.mark.parametrize("bearing_deg", range(0, 360, 45))
 @pytest.mark.parametrize("disk", [1, 5])
 def test_a_lodged_disk_is_pushed_towards_its_peg_from_whichever_side_it_hangs(disk, bearing_deg):

@@ -45,6 +45,7 @@ def test_teaching_with_a_ring_takes_twelve_prompts(tmp_path):
     assert len(prompter.asked) - len(prompter.of_kind(questions.Nudge)) == 12
 
 
+@pytest.mark.long
 def test_teaching_with_a_loose_disk_on_an_arm_whose_roll_was_zeroed_a_quarter_turn_out(tmp_path):
     def turn_the_zero(world):
         roll = world.arm.servos[4]

@@ -6,6 +6,7 @@ from tests.controller.vision.scenes import Stage
 from tests.support.commands import hanoi, json_lines
 
 
+@pytest.mark.long
 def test_a_filmed_game_is_followed_with_its_illegal_move_and_hints(tmp_path):
     stage = Stage.reference(1, disks=2)
     game = [

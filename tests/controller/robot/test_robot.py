@@ -75,6 +75,7 @@ def test_an_illegal_move_moves_nothing_and_an_error_still_parks_the_arm(truth):
         robot.look()
 
 
+@pytest.mark.long
 def test_each_move_ends_in_the_position_that_the_script_expects(truth):
     faults = ["miss-grasp@1", "visitor-move@3", "drop@5"]
     with Robot.simulated(seed=1, pace="fast", faults=faults) as robot:

@@ -13,7 +13,6 @@ from sim.boards import DESIGNS
 from sim.transforms import placed
 from tests.support.commands import hanoi
 from tests.support.games import Game, scenario
-from tests.support.long_cases import long_case
 from tests.support.marker_calibration import Bench, shifted, true_errors_mm
 
 PLAN = scenario(seed=2, disks=2)
@@ -87,11 +86,12 @@ def test_a_bumped_board_and_camera_are_put_right_before_the_next_move(calibrated
     assert max(errors_mm) < 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "unmarked",
     [
         {"seed": 5, "board": "toy"},
-        long_case({"seed": 2, "design": replace(DESIGNS["kit"], markers=False)}),
+        {"seed": 2, "design": replace(DESIGNS["kit"], markers=False)},
     ],
     ids=["toy", "kit"],
 )

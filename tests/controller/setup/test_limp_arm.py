@@ -61,6 +61,7 @@ def test_an_arm_that_is_let_go_against_that_advice_falls():
         assert straying.sank_deg > 10
 
 
+@pytest.mark.long
 def test_teaching_that_was_left_over_a_peg_begins_again_and_ends_with_the_arm_on_its_stops():
     def place_of(stage, question):
         is_at_peg_b = isinstance(question, Guide | Nudge) and question.peg == 1

@@ -47,6 +47,7 @@ def left_off(stage, slips, devices=None):
     return owner
 
 
+@pytest.mark.long
 def test_from_the_factory_to_a_game():
     run = set_up_and_play(seed=1, method="ring", disks=2)
     assert (run.verdict, run.solved, run.misses, run.collisions) == ("pass", True, 0, 0)
@@ -137,6 +138,7 @@ def test_the_first_remedy_for_tight_holes_is_the_mat_and_nothing_is_typed_twice(
     assert np.linalg.norm([a - b, a - c], axis=1) == pytest.approx([81.7, 158.9], abs=0.2)
 
 
+@pytest.mark.long
 def test_the_camera_finds_the_mat_with_no_clicks_and_says_when_it_cannot(monkeypatch, mocker):
     judge_as(CheckVerdict.PASS, monkeypatch)
     plan = scenario(1, board="mat")

@@ -73,6 +73,7 @@ def game_of_five(start, folder):
     return Game(plan, station.calibrated_rig(plan, folder / "rig.toml"))
 
 
+@pytest.mark.long
 def test_a_disk_that_a_visitor_has_hidden_under_a_larger_one_is_uncovered(tmp_path, mocker):
     game = game_of_five(((2,), (1,), (5, 4, 3)), tmp_path)
     read = Board.read
@@ -95,6 +96,7 @@ def test_a_disk_that_a_visitor_has_hidden_under_a_larger_one_is_uncovered(tmp_pa
     assert game.said("help") == game.happened("collision") == []
 
 
+@pytest.mark.long
 def test_a_fallen_disk_that_leans_on_a_stack_is_not_taken_to_cover_it(tmp_path):
     game = game_of_five(((4,), (3, 2, 1), (5,)), tmp_path)
     leaning = placed((*(game.world.board.axes_mm[1] - (23, 8)), 25.9), 0, math.radians(51), 3.5)
@@ -134,6 +136,7 @@ def test_it_says_why_it_leaves_a_disk_to_a_person(game, place_mm, why, words):
     assert game.said("retrieve") == []
 
 
+@pytest.mark.long
 def test_it_gives_up_on_a_disk_that_it_cannot_get(game, mocker):
     mocker.patch("controller.control.joint_retriever.JointRetriever._take")
     lay(game, 1, *BEFORE_B).play()
@@ -188,6 +191,7 @@ def test_jaws_that_have_jammed_on_a_wider_disk_let_go_of_it(taught_rig):
     assert game.happened("collision") == []
 
 
+@pytest.mark.long
 def test_the_operator_can_give_up_a_disk_that_lies_in_view_and_is_not_asked_again(taught_rig):
     def script(visit):
         yield from visit.until_in(Phase.NEEDS_HELP, "off-peg")
@@ -207,10 +211,11 @@ def test_it_does_not_reach_for_a_disk_beside_something_unknown(game):
     assert game.said("retrieve") == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "misled",
     [
-        long_case(Reading(Reason.OBSTRUCTED, "Something is in the way.")),
+        Reading(Reason.OBSTRUCTED, "Something is in the way."),
         Reading(Reason.ILLEGAL_STACK, "Disk 3 lies on disk 1.", ((), (), (1, 3, 2)), certain=True),
     ],
     ids=lambda reading: reading.reason,

@@ -118,6 +118,7 @@ def test_moves_tapped_ahead_are_judged_in_order_and_a_stop_drops_them(show):
     assert show.status.taps == ()
 
 
+@pytest.mark.long
 def test_a_fresh_tower_is_built_uncounted_and_the_arms_finish_is_marked(show):
     show.until(lambda: show.said("move"))
     steer(show, "first")

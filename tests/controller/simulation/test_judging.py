@@ -45,6 +45,7 @@ def test_a_planner_that_does_not_lift_far_enough_fails_the_run(mocker):
     assert (result.status != 0, summary["solved"], summary["collisions"] > 0) == (True, False, True)
 
 
+@pytest.mark.long
 def test_a_game_that_the_attendant_played_is_not_solved_by_the_arm():
     result = hanoi(*GRBL, "--disks", 1, "--fault", "miss-grasp=1")
     assert (result.status, result.out.split(":")[0]) == (1, "Not solved by the arm")

@@ -57,6 +57,7 @@ def test_a_game_under_mujoco_needs_no_help_and_leaves_the_disks_centred(rig_file
     assert np.linalg.norm(run.offsets_mm[-1], axis=1).max() < 3.5
 
 
+@pytest.mark.long
 def test_a_stack_far_off_its_mark_is_gripped_where_it_lies_and_set_down_centred(rig_file):
     game = Game(mat_scenario(SEED, 2), rig_file)
     stack_exactly(game.world, game.scenario.start, off_mm=(10, 3))

@@ -54,6 +54,7 @@ def test_a_custom_arm_may_have_its_servos_on_a_pca9685(tmp_path):
     assert plays("custom", saved(tmp_path, "pca9685", arm={"model": "custom"}, servos=servos))
 
 
+@pytest.mark.long
 def test_a_gantry_takes_the_rigs_tool_and_puzzle(tmp_path):
     tool, puzzle = {"kind": "magnet", "diameter_mm": 8}, {"disk_diameters_mm": [46, 56, 74]}
     assert plays("grbl", saved(tmp_path, "grbl", tool=tool, puzzle=puzzle))

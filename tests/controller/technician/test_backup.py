@@ -51,6 +51,7 @@ def backup(station, tmp_path):
     return tmp_path / "backup.zip"
 
 
+@pytest.mark.long
 def test_a_backup_restores_a_station_into_an_empty_folder_and_it_plays(
     station, backup, tmp_path, monkeypatch
 ):

@@ -53,6 +53,7 @@ def test_the_paper_mat_is_taught_with_no_taps(open_page, servers, tmp_path):
     expect(page.locator("#moves .number")).to_have_text("1")
 
 
+@pytest.mark.long
 def test_a_teacher_gets_from_nothing_to_a_followed_game(open_page, servers, tmp_path):
     stage, path = Stage.reference(1, disks=2), tmp_path / "toy.toml"
     session, show = following(stage, path)

@@ -207,6 +207,7 @@ def test_a_base_that_is_not_set_to_pass_frames_on_is_named():
         bench.connect()
 
 
+@pytest.mark.long
 def test_with_its_gripper_it_is_taught_and_moves_disks(tmp_path):
     sizes = {"disk_diameters_mm": [24, 29, 34], "hole_diameter_mm": 15}
     jaws = {"kind": "jaws", "stroke_mm": 45, "length_mm": 50, "diameter_mm": None}

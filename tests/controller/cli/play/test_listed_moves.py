@@ -52,6 +52,7 @@ def test_a_bad_request_is_explained_before_there_is_an_arm(tmp_path, text, optio
     assert not (tmp_path / "truth").exists()
 
 
+@pytest.mark.long
 def test_an_unfinished_list_is_played_and_filmed(tmp_path):
     result = run_list(tmp_path, "left to middle", "--disks", 3, "--record", tmp_path / "a.GIF")
     assert result.status == 0

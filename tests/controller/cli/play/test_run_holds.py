@@ -68,6 +68,7 @@ def test_resumes_by_itself_is_honoured_with_no_terminal(taught_rig, attendant):
         assert all(servo.driven for servo in game.world.arm.servos)
 
 
+@pytest.mark.long
 def test_with_nobody_to_clear_it_a_stop_by_the_door_ends_the_run(taught_rig):
     with quick_game(taught_rig, faults=["door-open@1"]) as game:
         game.play()

@@ -98,6 +98,7 @@ def test_without_markers_the_stated_error_is_larger_and_still_true(look):
     assert off_mm < 3 * disk.error_mm
 
 
+@pytest.mark.long
 def test_a_disk_that_bridges_two_stacks_is_found_on_top_of_them(tmp_path):
     stacks = ((4,), (5,), (2, 1))
     plan = scenario(seed=1, disks=5, start=stacks)

@@ -1,6 +1,7 @@
 """A pupil's list of moves on the page, and Esc."""
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from controller.motion.pace import Pace
@@ -13,6 +14,7 @@ from tests.controller.web.stages import FakeStage, serving
 from tests.support.games import scenario
 
 
+@pytest.mark.long
 def test_a_faulty_list_plays_up_to_its_mistake_and_shows_why(taught_rig, open_page, servers):
     venue = SteppedVenue(scenario(seed=1), taught_rig)
     running = servers.enter_context(exhibiting(venue, pace=Pace.FAST))

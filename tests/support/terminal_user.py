@@ -42,7 +42,7 @@ class Maker:
             self._nudge(found[1], {"level": 55, "2": 2}[found[2]])
         elif found := re.search(r"down peg (.) onto|tip of peg (.), and hold", prompt):
             do("guide", peg=found[1] or found[2], height_mm=0 if found[1] else 45)
-        elif "fold the arm up beside" in prompt:
+        elif "fold the arm up to one side" in prompt:
             do("rest")
         elif found := re.search(r"Facing the arm, (\w+)", prompt):
             self.by_hand("turn", servo=list(TURNS).index(found[1]) + 1, by_deg=TURNS[found[1]])

@@ -11,6 +11,8 @@ from controller.vision.hand_watch.masks import Mask, grown
 
 _LEAST_LIKENESS, _LEAST_GAIN = 0.45, 0.08
 """The correlation that a shift must reach, and by how much it must improve on no shift."""
+_ALIGNED_LIKENESS = 0.8
+"""Below this, a picture that has not slid may still have turned about its middle."""
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
 
 
@@ -39,7 +41,7 @@ def find_shift(picture: Levels, scene: Levels, usable: Mask) -> Shift | None:
     motion = np.eye(3, dtype=np.float32)
     motion[:2, 2] = _best_slide_px(before * weights, now * weights)
     likeness = _likeness(before, now, usable)
-    if likeness > _LEAST_LIKENESS and not motion[:2, 2].any():
+    if likeness > _ALIGNED_LIKENESS and not motion[:2, 2].any():
         return None
     shifts = [Shift(motion.copy())]
     with suppress(cv2.error):  # This is how OpenCV says that the search has lost its way.

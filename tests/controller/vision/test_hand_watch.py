@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from controller.vision.hand_watch.arm_zone import ArmPose, ArmZone
+from controller.vision.hand_watch.bumps import find_shift
 from sim.optics.view import View
 from tests.controller.vision.intrusions import GLOVES, Film
 from tests.controller.vision.scenes import Stage, bar
@@ -57,6 +58,15 @@ def test_a_camera_that_was_bumped_overnight_in_other_light_is_no_hand():
     film.stage.nudge(2.5)
     film.light = 0.6
     assert not any(film.hold(8))
+
+
+@pytest.mark.parametrize("roll_deg", [-3, -2, 2, 3])
+def test_a_camera_that_has_only_rolled_is_lined_up_again(film, roll_deg):
+    scene = cv2.resize(film.stage.clean().image, (160, 120), interpolation=cv2.INTER_AREA)
+    scene, turn = scene.astype(np.float32), cv2.getRotationMatrix2D((80, 60), roll_deg, 1)
+    rolled = cv2.warpAffine(scene, turn, (160, 120), borderMode=cv2.BORDER_REPLICATE)
+    shift = find_shift(rolled, scene, np.ones((120, 160), bool))
+    assert np.abs(shift.applied_to(scene) - rolled).mean() < np.abs(scene - rolled).mean() / 2
 
 
 @pytest.mark.parametrize(("aside_mm", "is_measured"), [(-35, False), (35, False), (35, True)])

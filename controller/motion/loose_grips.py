@@ -135,25 +135,10 @@ class LooseGrips:
 
     def laying_down(self, number: int, normal: Vector) -> Plan:
         """Plans to let a held disk fall flat, at the clearest place that has room for the gripper."""
-        puzzle = self.layout.puzzle
-        radius_mm, room_mm = puzzle.diameter_mm(number) / 2, _ROOMS_MM[1]
-        closed, opened = (radius_mm, 0.0), (radius_mm + room_mm, room_mm)
-        choices = []
+        radius_mm = self.layout.puzzle.diameter_mm(number) / 2
+        choices: list[tuple[bool, float, Vector]] = []
         for fall_mm, place_mm in product(_FALLS_MM, self.tabletop.clear_places_mm(radius_mm)):
-            for stance in self._stances(np.append(place_mm, radius_mm), radius_mm):
-                tilt_rad = math.acos(min(abs((normal @ stance.axes)[2]), 1))
-                if tilt_rad >= math.radians(55):
-                    continue
-                # It may have turned in the jaws, so it is given a little more room than that.
-                hanging_mm = radius_mm * math.sin(min(tilt_rad + 0.15, math.pi / 2))
-                height_mm = hanging_mm + fall_mm + _ABOVE_GROUND_MM / 2
-                raised = replace(stance, point_mm=np.append(place_mm, height_mm))
-                if (crowding := self._crowding(raised, radius_mm, opened, closed)) is not None:
-                    with suppress(UnreachableError):
-                        ways = closed, closed, opened
-                        path_deg = [self._joints_deg(raised, radius_mm, *way) for way in ways]
-                        cost = crowding + 15 * tilt_rad + self._awkwardness(stance)
-                        choices.append((crowding > 0, cost, np.array(path_deg)))
+            choices += self._releases(place_mm, fall_mm, radius_mm, normal)
             # A sloping gripper may lean over a peg, although the disk itself has room there.
             if not all(is_crowded for is_crowded, *_ in choices):
                 break
@@ -162,6 +147,27 @@ class LooseGrips:
         *_, best_deg = min(choices, key=lambda choice: choice[:2])
         best_deg[:2, JAW] += (-SQUEEZE_DEG, 1)
         return Plan(best_deg)
+
+    def _releases(
+        self, place_mm: Vector, fall_mm: float, radius_mm: float, normal: Vector
+    ) -> Iterator[tuple[bool, float, Vector]]:
+        """Yields each way to let a disk fall there: whether it is crowded, its cost and its path."""
+        room_mm = _ROOMS_MM[1]
+        closed, opened = (radius_mm, 0.0), (radius_mm + room_mm, room_mm)
+        for stance in self._stances(np.append(place_mm, radius_mm), radius_mm):
+            tilt_rad = math.acos(min(abs((normal @ stance.axes)[2]), 1))
+            if tilt_rad >= math.radians(55):
+                continue
+            # It may have turned in the jaws, so it is given a little more room than that.
+            hanging_mm = radius_mm * math.sin(min(tilt_rad + 0.15, math.pi / 2))
+            height_mm = hanging_mm + fall_mm + _ABOVE_GROUND_MM / 2
+            raised = replace(stance, point_mm=np.append(place_mm, height_mm))
+            if (crowding := self._crowding(raised, radius_mm, opened, closed)) is None:
+                continue
+            with suppress(UnreachableError):
+                ways = closed, closed, opened
+                path_deg = np.array([self._joints_deg(raised, radius_mm, *way) for way in ways])
+                yield crowding > 0, crowding + 15 * tilt_rad + self._awkwardness(stance), path_deg
 
     def _grip_points_mm(self, disk: LooseDisk) -> list[Vector]:
         """Lists where the fingertips may go, the surest first. Later ones keep further from a stack."""

@@ -27,6 +27,7 @@ _STRAINING_STEP_DEG = 20.0
 """Joints that turn this far between waypoints are near the end of what they can reach."""
 _SHOULDER_STEP_DEG = 4.0
 _OFF_THE_TABLE_MM = 25.0
+"""A gripper that is this high can sink a little without touching the board or the fence."""
 _CLEAR_OF_A_STACK_MM = gripper.WIDEST_DISK_MM / 2 + 1.5 * gripper.FINGER_THICKNESS_MM
 
 
